@@ -1,0 +1,1 @@
+//! The Barwright VST3 and CLAP plugin.

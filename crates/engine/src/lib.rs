@@ -1,0 +1,1 @@
+//! Turns a song into samples, with built-in instruments.

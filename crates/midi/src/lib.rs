@@ -1,0 +1,1 @@
+//! Standard MIDI Files to and from songs.

@@ -1,0 +1,1 @@
+//! Notation, theory and operations: pure functions of a song.

@@ -1,0 +1,1 @@
+//! The song file: revisions, chats and media.

@@ -1,0 +1,1 @@
+//! The egui views that our windows share.

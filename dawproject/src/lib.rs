@@ -1,0 +1,1 @@
+//! DAWproject files to and from songs.

@@ -1,0 +1,11 @@
+//! End-to-end tests, through the built program and bundles. They are one binary, as each costs a link.
+#![allow(clippy::expect_used, clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod ask;
+mod bridge;
+mod commands;
+mod dawproject;
+mod layering;
+mod midi;
+mod render;
+mod store;

@@ -1,0 +1,9 @@
+//! What the end-to-end tests share.
+#![allow(clippy::expect_used, clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod locations;
+pub mod model;
+mod sandbox;
+
+pub use locations::{bundle, corpus, program, repository, test_tool};
+pub use sandbox::{Run, Sandbox};
