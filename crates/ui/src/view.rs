@@ -1,0 +1,39 @@
+//! What a plugin's shell tells the views, and what they ask of it.
+
+use barwright_song::{Id, Meter};
+use barwright_workbench::Command;
+
+/// What the DAW reports. Hosts differ, so any of it may be missing. A beat is a quarter note.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HostView {
+    pub host: Option<String>,
+    /// The name of the DAW's track that the plugin is on.
+    pub track: Option<String>,
+    /// Whether that track is selected in the DAW.
+    pub selected: Option<bool>,
+    pub playing: Option<bool>,
+    pub beat: Option<f64>,
+    pub bpm: Option<f64>,
+    pub meter: Option<Meter>,
+    /// Start and end, in beats.
+    pub loop_range: Option<(f64, f64)>,
+}
+
+/// One instance of the plugin.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InstanceView {
+    /// The song's track that it is bound to.
+    pub track: Option<Id>,
+    /// Barwright, not the DAW, is playing that track now.
+    pub sounding: bool,
+    /// A panic or damaged state, in words.
+    pub message: Option<String>,
+}
+
+/// What the user asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    Workbench(Command),
+    /// Binds the instance to this track of the song.
+    Bind(Id),
+}
