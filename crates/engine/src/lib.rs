@@ -1,1 +1,12 @@
-//! Turns a song into samples, with built-in instruments.
+//! Turns a song into samples, with built-in instruments. It knows no audio device and no plugin ABI.
+//!
+//! [`midi_events`] is what a track plays, in ticks. [`Mix::build`] puts that and the automation on samples, and asks a
+//! [`Rack`] for each device's [`Processor`]. [`Mix::render`] then streams the result.
+
+mod midi;
+mod mix;
+mod processor;
+
+pub use midi::{Midi, Timed, midi_events};
+pub use mix::{Error, Mix, Output, Rendered, Settings};
+pub use processor::{Block, Event, NoPlugins, ParameterChange, Processor, Rack, Transport};

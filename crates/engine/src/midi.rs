@@ -1,0 +1,141 @@
+//! What a track sends to its instrument.
+
+use std::collections::{BTreeMap, HashMap};
+
+use barwright_song::{Channel, Control, Id, Key, Note, Score, Span, Target, Ticks, Velocity};
+
+/// The closest that two steps of a ramp come: 4 ms at 120 bpm.
+const RAMP_SPACING: Ticks = Ticks(Ticks::BEAT.0 / 128);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Midi {
+    NoteOn {
+        channel: Channel,
+        key: Key,
+        velocity: Velocity,
+    },
+    NoteOff {
+        channel: Channel,
+        key: Key,
+        velocity: Velocity,
+    },
+    /// `value` is 0 to 127, or for bend 0 to 16383. [`Control::value_of`] makes it 0 to 1.
+    Control {
+        channel: Channel,
+        control: Control,
+        value: u16,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timed {
+    pub at: Ticks,
+    pub midi: Midi,
+}
+
+/// What `track` plays in `within`, in the order to send it.
+///
+/// It stands alone: controllers are brought to the values that they have at the start, notes are cut to `within`, and
+/// each key alternates between on and off. A key that is struck while it is down is let go first, and then stays down
+/// until the last of those notes ends.
+pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
+    let (mut earlier, mut events) = (Vec::new(), Vec::new());
+    for target in score.targets(track) {
+        let Target::Midi(channel, control) = target else { continue };
+        for (point, value) in score.curve(track, target).midi_steps(control, RAMP_SPACING) {
+            let event = Placed::new(point.at, point.order, Midi::Control { channel, control, value });
+            if point.at < within.start {
+                earlier.push(event);
+            } else if point.at < within.end {
+                events.push(event);
+            }
+        }
+    }
+    for note in separate(score.notes(track, within), within) {
+        let Note { channel, key, velocity, .. } = note;
+        let release = note.release.unwrap_or(Velocity::from_midi(64));
+        events.push(Placed::new(note.start, note.order[0], Midi::NoteOn { channel, key, velocity }));
+        events.push(Placed::new(note.end(), note.order[1], Midi::NoteOff { channel, key, velocity: release }));
+    }
+    let chased = chase(in_order(earlier)).into_iter().map(|midi| Timed { at: within.start, midi });
+    chased.chain(in_order(events)).collect()
+}
+
+struct Placed {
+    event: Timed,
+    /// Its place within the tick in the file that it came from, or 0.
+    order: u16,
+}
+
+impl Placed {
+    fn new(at: Ticks, order: u16, midi: Midi) -> Self {
+        Self { event: Timed { at, midi }, order }
+    }
+
+    /// Events with no place of their own go around those that have one: note-ons after them, and the rest before.
+    fn rank(&self) -> (u32, u8) {
+        let kind = match self.event.midi {
+            Midi::NoteOff { .. } => 0,
+            Midi::Control { control: Control::Cc(121), .. } => 1,
+            Midi::Control { control: Control::Cc(0 | 32 | 98..=101), .. } => 2,
+            Midi::Control { control: Control::Program, .. } => 3,
+            Midi::Control { control: Control::KeyPressure(_), .. } => return (u32::MAX, 6),
+            Midi::Control { .. } => 4,
+            Midi::NoteOn { .. } if self.order == 0 => return (u32::MAX, 5),
+            Midi::NoteOn { .. } => 5,
+        };
+        (self.order.into(), kind)
+    }
+}
+
+fn in_order(mut events: Vec<Placed>) -> impl Iterator<Item = Timed> {
+    events.sort_by_key(|placed| (placed.event.at, placed.rank()));
+    events.into_iter().map(|placed| placed.event)
+}
+
+/// `notes`, which are in order, cut to `within` and so that none overlaps another on its key.
+fn separate(notes: Vec<Note>, within: Span) -> Vec<Note> {
+    let mut kept: Vec<Note> = Vec::with_capacity(notes.len());
+    let mut latest: HashMap<(Channel, Key), usize> = HashMap::new();
+    for mut note in notes {
+        let Some(heard) = Span::new(note.start, note.end()).intersect(within) else { continue };
+        if heard.start != note.start {
+            note.order[0] = 0;
+        }
+        (note.start, note.length) = (heard.start, heard.length());
+        if let Some(last) = latest.get(&(note.channel, note.key)).and_then(|&index| kept.get_mut(index))
+            && last.end() >= note.start
+        {
+            note.length = note.end().max(last.end()) - note.start;
+            if last.start == note.start {
+                last.length = note.length;
+                last.velocity = Velocity::new(last.velocity.fraction().max(note.velocity.fraction()));
+                continue;
+            }
+            // Whatever the file's order was, this off must not end the new note.
+            if last.end() > note.start || last.order[1] >= note.order[0] {
+                last.order[1] = 0;
+            }
+            last.length = note.start - last.start;
+        }
+        latest.insert((note.channel, note.key), kept.len());
+        kept.push(note);
+    }
+    kept
+}
+
+/// The part of `history` that still has an effect, in its order.
+fn chase(history: impl Iterator<Item = Timed>) -> Vec<Midi> {
+    let mut kept: BTreeMap<usize, Midi> = BTreeMap::new();
+    let mut latest: HashMap<(Channel, Control), usize> = HashMap::new();
+    for (index, Timed { midi, .. }) in history.enumerate() {
+        let Midi::Control { channel, control, .. } = midi else { continue };
+        kept.insert(index, midi);
+        // What these mean depends on what came before them, so they are all sent again.
+        let is_sequence = matches!(control, Control::Program | Control::Cc(0 | 6 | 32 | 38 | 96..=101));
+        if !is_sequence && let Some(stale) = latest.insert((channel, control), index) {
+            kept.remove(&stale);
+        }
+    }
+    kept.into_values().collect()
+}
