@@ -1,1 +1,73 @@
-fn main() {}
+//! The project's own commands: `cargo xtask --help`.
+#![allow(clippy::print_stderr, clippy::print_stdout, reason = "this is a terminal program")]
+
+mod bench;
+mod bundle;
+mod demo;
+mod packages;
+mod process;
+mod test;
+mod tools;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::packages::Purpose;
+use crate::workspace::Profile;
+
+/// Builds, bundles, tests and benchmarks Barwright, and installs what that takes.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Builds the VST3 and CLAP plugins into target/bundled
+    Bundle {
+        /// Build without optimisation, into target/debug/bundled
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Fetches the hosts and plugins that the tests need, and runs the tests
+    Test(test::Options),
+    /// Bundles the plugin, makes a song, edits it, and renders it before and after
+    Demo,
+    /// Times Barwright beside other hosts
+    Bench {
+        /// The jobs to time; all of them if none is named
+        #[arg(value_name = "JOB")]
+        jobs: Vec<String>,
+    },
+}
+
+impl Task {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Bundle { debug } => {
+                packages::ensure(&[Purpose::Build])?;
+                let folder = bundle::run(if debug { Profile::Debug } else { Profile::Release })?;
+                println!("{}", folder.display());
+                Ok(())
+            }
+            Self::Test(options) => test::run(&options),
+            Self::Demo => {
+                packages::ensure(&[Purpose::Build])?;
+                demo::run()
+            }
+            Self::Bench { jobs } => {
+                packages::ensure(&[Purpose::Build, Purpose::Peers])?;
+                bench::run(&jobs)
+            }
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match Task::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
