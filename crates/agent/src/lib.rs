@@ -1,1 +1,20 @@
-//! Model providers and the tool loop.
+//! Model providers and the tool loop. This crate knows nothing of music.
+//!
+//! Every function blocks its caller, and is not to be called from async code. As the caller may be a plugin in
+//! someone else's process, no call leaves a thread behind, installs a signal handler, or keeps process-wide state.
+
+mod cancel;
+mod endpoint;
+mod error;
+mod message;
+mod models;
+mod tool;
+mod turn;
+
+pub use cancel::Cancel;
+pub use endpoint::{Endpoint, Protocol, Secret, UnknownProtocol};
+pub use error::TurnError;
+pub use message::{Block, Message, Origin, Role, ToolCall, ToolResult};
+pub use models::{LOCAL_SERVERS, discover, list_models};
+pub use tool::{ToolSpec, Toolbox};
+pub use turn::{Event, Limits, Request, Usage, run_turn};
