@@ -3,11 +3,17 @@
 //! Every function blocks its caller, and is not to be called from async code. As the caller may be a plugin in
 //! someone else's process, no call leaves a thread behind, installs a signal handler, or keeps process-wide state.
 
+mod address;
 mod cancel;
 mod endpoint;
 mod error;
+mod failure;
+mod history;
+mod http;
 mod message;
 mod models;
+mod provider;
+mod runtime;
 mod tool;
 mod turn;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Protocol;
+use crate::{Endpoint, Protocol};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
@@ -54,6 +54,12 @@ pub struct Origin {
     /// Signatures and the like, which go back to this model only. Opaque, versioned, and safe to discard.
     #[serde(default)]
     pub replay: Option<Value>,
+}
+
+impl Origin {
+    pub(crate) fn is(&self, endpoint: &Endpoint) -> bool {
+        self.protocol == endpoint.protocol && self.model == endpoint.model
+    }
 }
 
 impl Message {
