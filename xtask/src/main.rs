@@ -38,6 +38,8 @@ enum Task {
         #[arg(value_name = "JOB")]
         jobs: Vec<String>,
     },
+    /// Installs all that building, linting and testing need, and does nothing more
+    Setup,
 }
 
 impl Task {
@@ -57,6 +59,11 @@ impl Task {
             Self::Bench { jobs } => {
                 packages::ensure(&[Purpose::Build, Purpose::Peers])?;
                 bench::run(&jobs)
+            }
+            Self::Setup => {
+                packages::ensure(&[Purpose::Build, Purpose::Peers, Purpose::Test, Purpose::Lint])?;
+                tools::python()?;
+                tools::plugins().map(drop)
             }
         }
     }

@@ -24,17 +24,14 @@ impl Purpose {
     /// Debian 12's names.
     fn packages(self) -> &'static [&'static str] {
         match self {
-            Self::Build => &["g++", "libasound2-dev", "libssl-dev", "make", "pkg-config"],
+            Self::Build => &["g++", "libssl-dev", "make", "pkg-config"],
             Self::Peers => &[
                 "ca-certificates",
                 "debian-archive-keyring",
                 "g++",
                 "libatomic1",
-                "libdbus-1-3",
-                "libfreetype6",
                 "libgl1",
                 "libx11-6",
-                "libxcursor1",
                 "libxext6",
                 "libxrandr2",
                 "make",
@@ -46,9 +43,11 @@ impl Purpose {
             Self::Test => &[
                 "ardour",
                 "fonts-dejavu-core",
+                "fonts-noto-cjk",
                 "git",
                 "imagemagick",
                 "libgl1-mesa-dri",
+                "libxcursor1",
                 "libxml2-utils",
                 "openbox",
                 "qtractor",
