@@ -1,1 +1,72 @@
-fn main() {}
+//! The `barwright` program.
+
+mod ask;
+mod bridges;
+mod dump;
+mod edit;
+mod files;
+mod history;
+mod output;
+mod plugins;
+mod render;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use output::warn;
+
+/// A co-writer for your DAW: edit a song in plain words, and hear it.
+///
+/// A SONG is a .barwright file. show, dump, export and render also take a .dawproject or a .mid.
+#[derive(Parser)]
+#[command(name = "barwright", version)]
+enum Command {
+    /// Make an empty song
+    New(files::NewArgs),
+    /// Make a song from a .dawproject or a .mid
+    Import(files::ImportArgs),
+    /// Write a song as a .dawproject or a .mid
+    Export(files::ExportArgs),
+    /// Render a song to audio, through its plugins
+    Render(render::Args),
+    /// Print a song in notation
+    Show(show::Args),
+    /// Print what a song plays, as JSON
+    Dump(dump::Args),
+    /// Change a song with one operation
+    Edit(edit::Args),
+    /// Ask the agent to change a song, or about it
+    Ask(ask::Args),
+    /// Undo the last edit, or the agent's last turn
+    Undo(history::Args),
+    /// Redo what was undone
+    Redo(history::Args),
+    /// List a song's revisions
+    Log(history::Args),
+    /// List the running plugins, and what their hosts report
+    Bridges(bridges::Args),
+    /// Find the plugins that are installed
+    Plugins(plugins::Args),
+}
+
+fn main() -> ExitCode {
+    let matches = Command::command().mut_subcommand("edit", edit::with_operations).get_matches();
+    let result = match Command::from_arg_matches(&matches).unwrap_or_else(|misuse| misuse.exit()) {
+        Command::New(args) => files::new(&args),
+        Command::Import(args) => files::import(&args),
+        Command::Export(args) => files::export(args),
+        Command::Render(args) => render::run(args),
+        Command::Show(args) => show::run(&args),
+        Command::Dump(args) => dump::run(&args),
+        Command::Edit(args) => edit::run(&args),
+        Command::Ask(args) => ask::run(args),
+        Command::Undo(args) => history::undo(&args),
+        Command::Redo(args) => history::redo(&args),
+        Command::Log(args) => history::log(&args),
+        Command::Bridges(args) => bridges::run(args),
+        Command::Plugins(args) => plugins::run(args),
+    };
+    result.map_or_else(|error| output::fail(&error), |()| ExitCode::SUCCESS)
+}

@@ -1,1 +1,26 @@
 //! Notation, theory and operations: pure functions of a song.
+
+mod arguments;
+mod draft;
+mod drums;
+mod lanes;
+mod notation;
+mod operation;
+mod operations;
+mod overview;
+mod pitch;
+mod refusal;
+pub mod report;
+pub mod select;
+mod words;
+
+#[cfg(test)]
+mod tests;
+
+pub use arguments::{Argument, ArgumentKind};
+pub use draft::Context;
+pub use notation::GUIDE;
+pub use operation::{Definition, Outcome};
+pub use operations::{all as operations, find as operation};
+pub use overview::overview;
+pub use refusal::Refusal;

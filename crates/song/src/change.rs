@@ -111,6 +111,15 @@ impl Change {
         }
     }
 
+    /// Whether it changes a clip, or adds or removes a track.
+    pub fn is_structural(&self) -> bool {
+        match self {
+            Self::Clip(..) => true,
+            Self::Track(swap) => swap.before.is_none() || swap.after.is_none(),
+            _ => false,
+        }
+    }
+
     /// What it changes, in a word or two, and when in its own timeline.
     fn subject(&self) -> (&'static str, Option<Span>) {
         fn span<T: Entry>(swap: &Swap<T>) -> Option<Span> {

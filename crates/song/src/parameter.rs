@@ -81,12 +81,21 @@ impl Parameter {
 
     /// `value` as a position from -1 (left) to 1 (right).
     pub fn pan_of(&self, value: f64) -> f64 {
-        let (left, right) = self.range(match self.unit {
+        let (left, right) = self.pan_range();
+        ((value - left) / (right - left) * 2.0 - 1.0).clamp(-1.0, 1.0)
+    }
+
+    pub fn value_for_pan(&self, position: f64) -> f64 {
+        let (left, right) = self.pan_range();
+        left + (position + 1.0) / 2.0 * (right - left)
+    }
+
+    fn pan_range(&self) -> (f64, f64) {
+        self.range(match self.unit {
             Unit::Percent => (-100.0, 100.0),
             Unit::Normalized => (0.0, 1.0),
             _ => (-1.0, 1.0),
-        });
-        ((value - left) / (right - left) * 2.0 - 1.0).clamp(-1.0, 1.0)
+        })
     }
 
     /// `value` as a share of the range, from 0 to 1.

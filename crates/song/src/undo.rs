@@ -55,7 +55,7 @@ fn apply_what_fits<'a>(changes: &'a [Change], score: &mut Score) -> Vec<&'a Chan
     for group in by_track.into_values() {
         let mut attempt = score.clone();
         let mut refused: Vec<&Change> = group.iter().copied().filter(|change| !change.apply(&mut attempt)).collect();
-        let is_structural = group.iter().any(|change| is_structural(change));
+        let is_structural = group.iter().any(|change| change.is_structural());
         if is_structural {
             refused.extend(group.iter().find(|change| strands_content(change, &attempt)));
         }
@@ -70,7 +70,7 @@ fn apply_what_fits<'a>(changes: &'a [Change], score: &mut Score) -> Vec<&'a Chan
 /// The track that each timeline belongs to, now or once `changes` are made.
 fn owners(changes: &[Change], score: &Score) -> HashMap<Id, Id> {
     let mut after = score.clone();
-    for change in changes.iter().filter(|change| is_structural(change)) {
+    for change in changes.iter().filter(|change| change.is_structural()) {
         // One that does not fit is found again, and reported, when its track's turn comes.
         let _ = change.apply(&mut after);
     }
@@ -81,14 +81,6 @@ fn owners(changes: &[Change], score: &Score) -> HashMap<Id, Id> {
         }
     }
     owners
-}
-
-fn is_structural(change: &Change) -> bool {
-    match change {
-        Change::Clip(..) => true,
-        Change::Track(swap) => swap.before.is_none() || swap.after.is_none(),
-        _ => false,
-    }
 }
 
 /// Whether `change` took away the only way to a timeline that someone has put things in.

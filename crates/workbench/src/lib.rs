@@ -1,5 +1,38 @@
-//! An open song with its agent: commands in, events out.
+//! An open song with its agent.
+//!
+//! A [`Session`] does one thing at a time and blocks, which suits the terminal. A [`Workbench`] runs one on its own
+//! thread for a window: [`Command`]s go in, and a [`State`] to draw comes out.
 
+mod error;
+mod files;
+mod invocation;
+mod model;
+mod prompt;
 mod protocol;
+mod session;
+mod settings;
+mod shared;
+mod slash;
+mod toolbox;
+mod turn;
+mod workbench;
+mod worker;
 
+#[cfg(test)]
+mod tests;
+
+pub use barwright_agent::{Cancel, Limits};
+pub use barwright_store::{Author, LogEntry, LogKind, write_atomically};
+pub use error::Error;
+pub use files::{ExportOptions, Loaded};
+pub use invocation::{Invocation, subcommands};
 pub use protocol::{ChatEntry, Command, CommandHelp, ModelSettings, ModelStatus, SongState, State};
+pub use session::Session;
+pub use slash::{Slash, commands};
+pub use turn::{Ask, TurnEvent, ask};
+pub use workbench::Workbench;
+
+/// Reads bars that a person typed, such as `9-16`.
+pub fn parse_bars(score: &barwright_song::Score, text: &str) -> Result<barwright_song::Span, String> {
+    barwright_music::select::bars(score, text).map_err(|refusal| refusal.0)
+}

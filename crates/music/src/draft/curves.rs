@@ -1,0 +1,73 @@
+//! Stores a new stretch of a curve, leaving its values everywhere else as they were.
+
+use barwright_song::{Clip, Curve, Entry, Id, IdSource, Point, Sorted, Span, Target, Ticks};
+
+use super::Draft;
+
+impl Draft<'_> {
+    /// Makes `points`, which lie in `span`, all that the lane has there. After it the lane goes back to what it did
+    /// before, or to `resting` if it did nothing, unless the song is over by then.
+    pub fn set_curve(&mut self, track: Id, target: Target, span: Span, points: &[Point], resting: f64) {
+        let resting = (span.end < self.score().end()).then_some(resting);
+        let own = self.score().timeline(track);
+        let nearby = own.clips.overlapping(Span::new(span.start - Ticks(1), span.end + Ticks(1)));
+        let holders: Vec<Clip> =
+            nearby.filter(|c| !c.muted && self.holds(c, |t| t.lanes.contains_key(&target))).cloned().collect();
+        let (timeline, shift) = match holders.as_slice() {
+            [clip] if clip.span().covers(span) && !own.lanes.contains_key(&target) && self.is_flat(clip) => {
+                (self.unshare(track, clip).timeline, clip.start - clip.offset)
+            }
+            _ => {
+                holders.iter().for_each(|clip| self.lift(track, clip, target));
+                (track, Ticks::ZERO)
+            }
+        };
+        let after = self.score().curve(track, target).value_at(span.end).filter(|_| resting.is_some()).or(resting);
+        let points: Vec<Point> = points.iter().map(|point| Point { at: point.at - shift, ..*point }).collect();
+        let ids = &mut self.ids;
+        self.song
+            .score
+            .edit_timeline(timeline, |t| splice(t.lane_mut(target), span.shifted(-shift), &points, after, ids));
+    }
+
+    fn is_flat(&self, clip: &Clip) -> bool {
+        clip.active_repeat().is_none() && self.score().timeline(clip.timeline).clips.is_empty()
+    }
+
+    /// Moves a lane out of a clip and onto its track, as it sounded.
+    fn lift(&mut self, track: Id, clip: &Clip, target: Target) {
+        let clip = match self.score().timeline(clip.timeline).clips.is_empty() || !self.takes_notes(clip) {
+            true => self.unshare(track, clip),
+            false => self.unroll(track, std::slice::from_ref(clip), clip.span(), self.played_by(track, clip)),
+        };
+        let Some(lane) = self.song.score.edit_timeline(clip.timeline, |t| t.lanes.remove(&target)) else { return };
+        let passes = self.placements_of(track, &clip).into_iter().filter(|pass| pass.timeline == clip.timeline);
+        let points: Vec<Point> = passes.flat_map(|pass| pass.points(&lane)).collect();
+        let lifted = points.into_iter().map(|point| Point { id: self.ids.fresh(), order: 0, ..point });
+        self.song.score.edit_timeline(track, |own| own.lane_mut(target).extend(lifted));
+    }
+}
+
+/// Replaces the points of `lane` in `span`, cutting any ramp that crosses its edges, and returns to `after` at its end.
+pub fn splice(lane: &mut Sorted<Point>, span: Span, points: &[Point], after: Option<f64>, ids: &mut IdSource) {
+    let old = Curve(lane.iter().copied().collect());
+    let arrives = lane.before(span.start).is_some_and(|point| point.ramp);
+    let leaves = lane.before(span.end).is_some_and(|point| point.ramp);
+    let next = lane.starting_from(span.end).next().map(|point| point.at);
+    lane.drain(span);
+    let arrival = old.value_before(span.start).filter(|_| arrives).map(|value| Point::step(Id(0), span.start, value));
+    let mut new: Vec<Point> = arrival.into_iter().chain(points.iter().copied()).collect();
+    if let Some(last) = new.last_mut() {
+        last.ramp = false;
+    }
+    let reached = new.last().or(lane.before(span.start)).map(|point| point.value);
+    let ramps_on = leaves && next.is_some();
+    let after =
+        if ramps_on { old.value_at(span.end) } else { after.filter(|&value| reached.is_some_and(|r| r != value)) };
+    new.extend(
+        after
+            .filter(|_| next != Some(span.end))
+            .map(|value| Point { ramp: ramps_on, ..Point::step(Id(0), span.end, value) }),
+    );
+    lane.extend(new.into_iter().map(|point| Point { id: ids.fresh(), order: 0, ..point }));
+}

@@ -1,0 +1,71 @@
+//! A song being edited. Operations speak of what sounds, and this finds where it is stored.
+
+mod clips;
+mod curves;
+mod notes;
+
+use barwright_song::{Aspect, Id, IdSource, Scope, Score, Song, Span, Ticks};
+
+pub(crate) use curves::splice;
+pub(crate) use notes::NoteEdit;
+
+use crate::pitch::Spelling;
+
+/// What an operation needs besides the song and its arguments.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// Stands in for the tracks and bars that the arguments leave out.
+    pub scope: Scope,
+    /// The octave number of middle C.
+    pub middle_c: i8,
+    /// Random, for the ids of whatever is added.
+    pub seed: u64,
+}
+
+pub(crate) struct Draft<'a> {
+    song: Song,
+    context: &'a Context,
+    pub ids: IdSource,
+    reads: Vec<Aspect>,
+    said: Vec<String>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(song: &Song, context: &'a Context) -> Self {
+        Self { song: song.clone(), context, ids: IdSource::seeded(context.seed), reads: Vec::new(), said: Vec::new() }
+    }
+
+    pub fn score(&self) -> &Score {
+        &self.song.score
+    }
+
+    pub fn score_mut(&mut self) -> &mut Score {
+        &mut self.song.score
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.context.scope
+    }
+
+    pub fn middle_c(&self) -> i8 {
+        self.context.middle_c
+    }
+
+    pub fn spelling(&self, at: Ticks) -> Spelling {
+        Spelling::at(self.score(), at, self.middle_c())
+    }
+
+    /// Notes that the result would be wrong if someone else had changed this part since its author looked.
+    pub fn rely_on(&mut self, track: Id, span: Span) {
+        self.reads.extend([Aspect::Meter, Aspect::Part { track, span }]);
+    }
+
+    /// Adds to the result: a query's answer, or something about an edit that its diff does not show.
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.said.push(text.into());
+    }
+
+    pub fn finish(self) -> (Song, Vec<Aspect>, Vec<String>) {
+        (self.song, self.reads, self.said)
+    }
+}

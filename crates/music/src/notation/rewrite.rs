@@ -1,0 +1,144 @@
+//! Turns written bars into edits. Only what differs from how those bars read is changed, so a player's timing survives.
+
+use std::collections::BTreeMap;
+
+use barwright_song::{Bars, IdSource, Note, Span, Ticks, Velocity};
+
+use super::grid::Shown;
+use super::parse::{Line, Loudness, Written};
+use super::print::{USUAL_VELOCITY, hit, line_velocity};
+use super::{Detail, Part};
+use crate::draft::NoteEdit;
+use crate::refusal::{Result, refuse};
+use crate::select;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Replace,
+    /// Leaves the notes that are there.
+    Add,
+}
+
+/// Whether a written note stands for one that is there.
+type Pairing<'a> = &'a dyn Fn(&Shown, &Written) -> bool;
+
+/// A drum line's hits are this long, or until the next.
+const HIT_LENGTH: Ticks = Ticks(Ticks::BEAT.0 / 4);
+/// Exact notation rounds by less than this.
+const ROUNDING: Ticks = Ticks(Ticks::BEAT.0 / 1000);
+
+impl Part<'_> {
+    /// The edits that make the track read as `text`, and the bars that they depend on. Given `within`, all the lines
+    /// must lie there.
+    pub fn rewrite(
+        &self,
+        text: &str,
+        within: Option<Bars>,
+        mode: Mode,
+        ids: &mut IdSource,
+    ) -> Result<(Vec<NoteEdit>, Vec<Span>)> {
+        let mut by_bar: BTreeMap<u32, Vec<Line>> = BTreeMap::new();
+        for line in self.parse(text, within.map(|bars| bars.first))? {
+            if let Some(bars) = within.filter(|bars| !(bars.first..=bars.last).contains(&line.bar)) {
+                refuse!(
+                    "bar {} is outside {bars}; number the lines as the song's bars are, or widen the range",
+                    line.bar
+                );
+            }
+            by_bar.entry(line.bar).or_default().push(line);
+        }
+        if by_bar.is_empty() {
+            refuse!(
+                "there are no notes to write; give a line for each bar, such as \"9: C4/4 E4 G4/2\", or \"9: -\" to empty one"
+            );
+        }
+        let spans = Span::union(by_bar.keys().map(|&bar| self.meter.bar(bar)));
+        let mut shown: BTreeMap<u32, Vec<Shown>> =
+            spans.iter().flat_map(|&span| self.shown(span, Detail::Grid)).collect();
+        let edits = by_bar
+            .iter()
+            .flat_map(|(bar, lines)| self.rewrite_bar(lines, shown.remove(bar).unwrap_or_default(), mode, ids));
+        Ok((edits.collect(), spans))
+    }
+
+    fn rewrite_bar(&self, lines: &[Line], mut old: Vec<Shown>, mode: Mode, ids: &mut IdSource) -> Vec<NoteEdit> {
+        let track = self.track.id;
+        let is_drum = |note: &Shown| self.track.plays_drums_on(note.real.note.channel);
+        let pitched: Vec<Shown> = old.iter().filter(|note| !is_drum(note)).cloned().collect();
+        let usual = if old.is_empty() {
+            USUAL_VELOCITY
+        } else {
+            line_velocity(if pitched.is_empty() { &old } else { &pitched })
+        };
+        old.retain(|note| lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key)));
+        let all: Vec<Written> = lines.iter().flat_map(|line| line.notes.iter().copied()).collect();
+        let (mut new, mut edits) = (all.clone(), Vec::new());
+
+        let same_start =
+            |old: &Shown, new: &Written| old.start == new.start || (old.real.note.start - new.start).abs() < ROUNDING;
+        let same_key = |old: &Shown, new: &Written| old.real.note.key == new.key;
+        let same_length = |old: &Shown, new: &Written| new.length.is_none_or(|length| has_length(old, length));
+        let pairings: [Pairing; 3] = [
+            &|old, new| same_start(old, new) && same_key(old, new) && same_length(old, new),
+            &|old, new| same_start(old, new) && same_key(old, new),
+            &|old, new| same_start(old, new) && mode == Mode::Replace && new.length.is_some(),
+        ];
+        let mut kept = Vec::new();
+        for is_pair in pairings {
+            new.retain(|written| {
+                let nearest = (0..old.len()).filter(|&i| is_pair(&old[i], written));
+                let nearest = nearest.min_by_key(|&i| old[i].real.note.key.number().abs_diff(written.key.number()));
+                let Some(was) = nearest.map(|index| old.remove(index)) else { return true };
+                edits.push(NoteEdit::change(track, was.real.clone(), |note| update(note, &was, written, usual)));
+                kept.push((written.start, written.key));
+                false
+            });
+        }
+        // A flam reads as one hit in a drum line, so writing that hit back keeps both strokes.
+        old.retain(|note| {
+            mode == Mode::Replace && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key)))
+        });
+        edits.extend(old.into_iter().map(|note| NoteEdit::remove(track, note.real)));
+
+        let channel = select::home_channel(self.score, self.track);
+        for written in new {
+            let next = all
+                .iter()
+                .filter(|next| next.key == written.key && next.start > written.start)
+                .map(|next| next.start)
+                .min();
+            let room = next.unwrap_or(self.meter.bar(self.meter.bar_at(written.start)).end) - written.start;
+            let velocity = match written.loudness {
+                Loudness::Unsaid => usual,
+                Loudness::Line(velocity) | Loudness::Own(velocity) | Loudness::Hit(velocity) => velocity,
+            };
+            let length = written.length.unwrap_or(HIT_LENGTH.min(room));
+            let note = Note::new(ids.fresh(), written.start, length, written.key, Velocity::from_midi(velocity));
+            edits.push(NoteEdit::add(track, Note { channel, ..note }));
+        }
+        edits
+    }
+}
+
+fn has_length(old: &Shown, length: Ticks) -> bool {
+    old.length == length || (old.real.note.length - length).abs() < ROUNDING + ROUNDING
+}
+
+/// Changes what was written differently from how it read. `usual` is the velocity that its line read with.
+fn update(note: &mut Note, was: &Shown, written: &Written, usual: u8) {
+    note.key = written.key;
+    if let Some(length) = written.length.filter(|&length| !has_length(was, length)) {
+        note.length = (was.start + length - note.start).max(length / 2).max(Ticks(1));
+    }
+    let real = note.velocity.midi();
+    let velocity = match written.loudness {
+        Loudness::Unsaid => real,
+        Loudness::Hit(velocity) if hit(real).1 == velocity => real,
+        // A new level for the line moves each note by as much, which keeps their differences.
+        Loudness::Line(level) => (i32::from(real) + i32::from(level) - i32::from(usual)).clamp(1, 127) as u8,
+        Loudness::Own(velocity) | Loudness::Hit(velocity) => velocity,
+    };
+    if velocity != real {
+        note.velocity = Velocity::from_midi(velocity);
+    }
+}

@@ -1,0 +1,148 @@
+//! What an edit did, in words, computed from the two scores alone.
+
+use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
+use barwright_song::{Curve, Entry, Id, Note, Score, Span, Ticks, Track};
+
+use crate::lanes::Lane;
+use crate::notation::{Detail, Part, curve};
+use crate::{overview, select, words};
+
+/// How many bars of each track are shown before and after.
+const BARS_SHOWN: usize = 4;
+/// With more tracks than this, each gets only its line.
+const TRACKS_SHOWN: usize = 4;
+
+/// A line for each thing that changed, with the first few bars of each as `-` and `+` lines.
+pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
+    let mut lines = Vec::new();
+    if old.tempo != new.tempo {
+        lines.extend(tempo_line(old, new));
+    }
+    let lanes = [
+        ("The meter", old.meter != new.meter),
+        ("The markers", old.markers != new.markers),
+        ("The key", old.keys != new.keys),
+        ("The chords", old.chords != new.chords),
+        ("The song's details", old.info != new.info),
+    ];
+    lines.extend(lanes.iter().filter(|(_, changed)| *changed).map(|(name, _)| format!("{name} changed")));
+    for swap in old.tracks.diff(&new.tracks) {
+        lines.extend(match (&swap.before, &swap.after) {
+            (None, Some(track)) => Some(format!("{}: track added", new.track_label(track.id))),
+            (Some(track), None) => Some(format!("{}: track removed", old.track_label(track.id))),
+            (Some(before), Some(after)) => Some(format!("{}: {}", old.track_label(before.id), settings(before, after))),
+            (None, None) => None,
+        });
+    }
+    let touched = touched_tracks(old, new);
+    for &track in &touched {
+        lines.extend(track_lines(old, new, track, middle_c, touched.len() <= TRACKS_SHOWN));
+    }
+    if lines.is_empty() { "Nothing changed".to_owned() } else { lines.join("\n") }
+}
+
+/// What [`describe`] gave, on one line and without its bars.
+pub fn summary(description: &str) -> String {
+    description.lines().filter(|line| !line.starts_with(['-', '+', ' '])).collect::<Vec<_>>().join("; ")
+}
+
+fn tempo_line(old: &Score, new: &Score) -> Option<String> {
+    let [before, after] = [old, new].map(|score| Curve(score.tempo.iter().copied().collect()));
+    let span = clipped(new, curve_differences(&before, &after).into_iter().reduce(Span::hull)?);
+    let text = |score: &Score| {
+        overview::tempo_changes(score, span).unwrap_or(words::decimal(score.tempo_map().bpm(span.start), 2))
+    };
+    Some(format!("Tempo, {}: {} bpm, was {}", new.meter_map().bars(span), text(new), text(old)))
+}
+
+/// A difference that lasts for ever is told up to the song's end.
+fn clipped(score: &Score, span: Span) -> Span {
+    if span.end < Ticks::LIMIT { span } else { Span::new(span.start, score.end().max(span.start + Ticks(1))) }
+}
+
+fn settings(old: &Track, new: &Track) -> String {
+    let named = [
+        (old.name != new.name, format!("renamed {}", new.name)),
+        (
+            old.volume != new.volume,
+            format!("volume {} dB", words::decimal(20.0 * new.volume.gain_of(new.volume.value).log10(), 1)),
+        ),
+        (old.pan != new.pan, format!("pan {}", words::decimal(100.0 * new.pan.pan_of(new.pan.value), 0))),
+        (old.mute != new.mute, if new.mute.is_on() { "muted" } else { "unmuted" }.to_owned()),
+        (old.devices != new.devices, "devices changed".to_owned()),
+        (old.sends != new.sends || old.output != new.output, "routing changed".to_owned()),
+        (old.rank != new.rank || old.parent != new.parent, "moved".to_owned()),
+    ];
+    let named: Vec<String> = named.into_iter().filter_map(|(changed, text)| changed.then_some(text)).collect();
+    if named.is_empty() { "settings changed".to_owned() } else { named.join(", ") }
+}
+
+fn track_lines(old: &Score, new: &Score, id: Id, middle_c: i8, with_bars: bool) -> Vec<String> {
+    let Some(track) = new.track(id) else { return Vec::new() };
+    let (diff, meter, label) = (TrackDiff::new(old, new, id), new.meter_map(), new.track_label(id));
+    let mut lines = Vec::new();
+    let mut bars: Vec<u32> = diff.notes().map(|note| meter.bar_at(select::felt_start(note.start))).collect();
+    bars.sort_unstable();
+    bars.dedup();
+    if let Some((&first, &last)) = bars.first().zip(bars.last()) {
+        lines.push(format!("{label}, {}: {}", barwright_song::Bars { first, last }, note_counts(&diff)));
+    }
+    let parts = [old, new].map(|score| Part::new(score, score.track(id).unwrap_or(track), middle_c));
+    let before_bars = lines.len();
+    for &bar in bars.iter().take(if with_bars { BARS_SHOWN } else { 0 }) {
+        let [before, after] =
+            parts.each_ref().map(|part| part.bars(meter.bar(bar), Detail::Grid).remove(&bar).unwrap_or_default());
+        for (sign, ours, theirs) in [('-', &before, &after), ('+', &after, &before)] {
+            lines.extend(ours.iter().filter(|line| !theirs.contains(line)).map(|line| format!("{sign} {bar}: {line}")));
+        }
+    }
+    if lines.len() > before_bars && bars.len() > BARS_SHOWN {
+        lines.push(format!("  and {} more", words::count(bars.len() - BARS_SHOWN, "bar")));
+    }
+    for (target, spans) in &diff.curves {
+        let lane = Lane::of(track, *target, select::home_channel(new, track));
+        let curve = new.curve(id, *target);
+        // Going back to rest, where the lane had no value before, is not a change worth telling.
+        let rests = |span: &Span| {
+            curve
+                .0
+                .last()
+                .filter(|last| span.end > Ticks::LIMIT && last.value == lane.resting_value() && last.at > span.start)
+        };
+        let Some(span) = spans.iter().copied().reduce(Span::hull) else { continue };
+        let span = clipped(new, rests(&span).map_or(span, |last| Span::new(span.start, last.at)));
+        let text = curve::print(&meter, &curve, span, |value| lane.shown(value));
+        lines.push(format!(
+            "{label}, {}: {} {}",
+            meter.bars(span),
+            lane.name,
+            if text.is_empty() { "cleared" } else { &text }
+        ));
+    }
+    if lines.is_empty()
+        && old.timeline(id).clips.iter().map(Entry::span).ne(new.timeline(id).clips.iter().map(Entry::span))
+    {
+        lines.push(format!("{label}: clips changed"));
+    }
+    lines
+}
+
+fn note_counts(diff: &TrackDiff) -> String {
+    type Differs = fn(&Note, &Note) -> bool;
+    let aspects: [(&str, Differs); 5] = [
+        ("pitch", |a, b| a.key != b.key),
+        ("timing", |a, b| a.start != b.start),
+        ("length", |a, b| a.length != b.length),
+        ("velocity", |a, b| a.velocity != b.velocity),
+        ("channel", |a, b| a.channel != b.channel),
+    ];
+    let aspects = aspects.iter().filter(|(_, differs)| diff.changed.iter().any(|(old, new)| differs(old, new)));
+    let aspects: Vec<&str> = aspects.map(|(name, _)| *name).collect();
+    let changed = if aspects.is_empty() { "changed".to_owned() } else { format!("changed ({})", aspects.join(", ")) };
+    let counts = [(diff.added.len(), "added"), (diff.removed.len(), "removed"), (diff.changed.len(), changed.as_str())];
+    let counts = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, verb)| format!("{} {verb}", words::count(*count, "note")));
+    counts.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,142 @@
+//! An operation with its arguments, from a command line, a `/command` or a tool call.
+
+use std::fmt;
+
+use barwright_music::{Argument, ArgumentKind, Definition, Outcome};
+use barwright_song::{Scope, Song};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::session;
+
+const DRY_RUN: &str = "dry-run";
+
+#[derive(Clone)]
+pub struct Invocation {
+    definition: &'static Definition,
+    arguments: Value,
+    /// Says what would change, and changes nothing.
+    pub(crate) dry_run: bool,
+}
+
+/// A subcommand for each operation, for help and shell completion.
+pub fn subcommands() -> impl Iterator<Item = clap::Command> {
+    barwright_music::operations().iter().map(subcommand)
+}
+
+fn subcommand(definition: &Definition) -> clap::Command {
+    let dry_run =
+        Arg::new(DRY_RUN).long(DRY_RUN).action(ArgAction::SetTrue).help("Say what would change, and change nothing");
+    clap::Command::new(definition.name)
+        .no_binary_name(true)
+        .about(definition.summary.clone())
+        .after_help(format!("Example:\n  {} {}", definition.name, definition.example))
+        .args(definition.arguments.iter().map(flag))
+        .args((!definition.is_query).then_some(dry_run))
+}
+
+fn flag(argument: &Argument) -> Arg {
+    let flag = Arg::new(argument.name.clone()).long(argument.name.replace('_', "-")).help(argument.help.clone());
+    let valued =
+        flag.clone().required(argument.required).allow_negative_numbers(true).value_name(argument.name.to_uppercase());
+    match &argument.kind {
+        ArgumentKind::Flag => flag.action(ArgAction::SetTrue),
+        // Nobody quotes a track's name in a chat.
+        ArgumentKind::Text => valued.num_args(1..),
+        ArgumentKind::Choice(choices) => valued.value_parser(choices.clone()).ignore_case(true),
+        ArgumentKind::Integer | ArgumentKind::Number => valued,
+    }
+}
+
+impl Invocation {
+    pub fn new(name: &str, arguments: Value) -> Result<Self> {
+        Ok(Self { definition: barwright_music::operation(name)?, arguments, dry_run: false })
+    }
+
+    /// From an operation's name and flags. Its first argument needs no flag: `tempo 92`. The inner error is its help.
+    pub fn parse(words: &[String]) -> Result<std::result::Result<Self, String>> {
+        let (name, words) =
+            words.split_first().ok_or_else(|| Error::Misuse("name an operation, such as transpose".to_owned()))?;
+        let definition = barwright_music::operation(name).map_err(|refusal| Error::Misuse(refusal.0))?;
+        // Word processors and phones turn two hyphens into a dash.
+        let undashed = |word: &String| {
+            word.strip_prefix(['—', '–'])
+                .filter(|rest| rest.starts_with(char::is_alphabetic))
+                .map(|rest| format!("--{rest}"))
+        };
+        let mut words: Vec<String> = words.iter().map(|word| undashed(word).unwrap_or_else(|| word.clone())).collect();
+        if let Some(first) =
+            definition.arguments.first().filter(|_| words.first().is_some_and(|w| !w.starts_with("--") && w != "-h"))
+        {
+            words.insert(0, format!("--{}", first.name.replace('_', "-")));
+        }
+        let matches = match subcommand(definition).try_get_matches_from(words) {
+            Ok(matches) => matches,
+            Err(help) if help.kind() == ErrorKind::DisplayHelp => return Ok(Err(help.to_string())),
+            Err(error) => {
+                return Err(Error::Misuse(format!(
+                    "{}; for example: {} {}",
+                    one_line(&error),
+                    definition.name,
+                    definition.example
+                )));
+            }
+        };
+        let given = |argument: &Argument| match argument.kind {
+            ArgumentKind::Flag => matches.get_flag(&argument.name).then_some(Value::Bool(true)),
+            _ => Some(matches.get_many::<String>(&argument.name)?.cloned().collect::<Vec<_>>().join(" ").into()),
+        };
+        let arguments: Map<String, Value> =
+            definition.arguments.iter().filter_map(|a| Some((a.name.clone(), given(a)?))).collect();
+        let arguments = definition.checked(&arguments.into()).map_err(|refusal| Error::Misuse(refusal.0))?;
+        Ok(Ok(Self { definition, arguments, dry_run: !definition.is_query && matches.get_flag(DRY_RUN) }))
+    }
+
+    pub fn is_query(&self) -> bool {
+        self.definition.is_query
+    }
+
+    /// Works out the result, and commits nothing.
+    pub fn run(&self, song: &Song, scope: &Scope) -> Result<Outcome> {
+        let mut outcome = self.definition.run(song, &self.arguments, &session::context(scope))?;
+        if self.dry_run {
+            outcome.text += "\nThis was a dry run: the song is as it was";
+        }
+        Ok(outcome)
+    }
+}
+
+/// The first paragraph of what clap would print, which says what is wrong.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines: Vec<&str> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+    lines.join(" ").trim_start_matches("error: ").to_owned()
+}
+
+impl fmt::Display for Invocation {
+    /// As it could be typed, on one line, with long values cut short.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LONGEST: usize = 48;
+        out.write_str(self.definition.name)?;
+        for (name, value) in self.arguments.as_object().into_iter().flatten() {
+            let name = name.replace('_', "-");
+            match value {
+                Value::Null | Value::Bool(false) => {}
+                Value::Bool(true) => write!(out, " --{name}")?,
+                Value::String(text)
+                    if text.is_empty() || text.contains(|c: char| c.is_whitespace() || c.is_control()) =>
+                {
+                    let short: String = text.replace(char::is_control, "; ").chars().take(LONGEST).collect();
+                    write!(out, " --{name} \"{short}{}\"", if text.chars().count() > LONGEST { "…" } else { "" })?;
+                }
+                Value::String(text) => write!(out, " --{name} {text}")?,
+                other => {
+                    write!(out, " --{name} {}", other.as_f64().map_or_else(|| other.to_string(), |n| n.to_string()))?
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! A song file that is open for editing.
+
+use std::path::Path;
+
+use barwright_music::{Context, Outcome, report};
+use barwright_song::{
+    Content, IdSource, Imported, Meter, MeterChange, Patch, Point, Role, Scope, Score, Song, SongId, TempoMap, Ticks,
+    Track, Warning,
+};
+use barwright_store::{Author, LogEntry, Store, StoreError, Turn, Undone};
+
+use crate::error::{Error, Result};
+use crate::files::{self, Format, Loaded};
+use crate::{Invocation, SongState};
+
+/// The octave number that we give middle C.
+pub(crate) const MIDDLE_C: i8 = 4;
+
+pub struct Session {
+    pub(crate) store: Store,
+}
+
+impl Session {
+    pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
+        check_name(path)?;
+        Ok(Self { store: Store::create(path, overwrite, "new song", |_| Ok::<_, Error>(empty_song()))? })
+    }
+
+    pub fn import(file: &Path, path: &Path, overwrite: bool) -> Result<(Self, Vec<Warning>)> {
+        check_name(path)?;
+        let label = format!("import {}", file.file_name().unwrap_or_default().to_string_lossy());
+        let mut listed = Vec::new();
+        let store = Store::create(path, overwrite, &label, |media| {
+            let Imported { score, origin, warnings } = files::import(file, media)?;
+            listed = warnings;
+            Ok::<_, Error>(Song::imported(SongId(fastrand::u64(..)), score, origin))
+        })?;
+        Ok((Self { store }, listed))
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { store: Store::open(path)? })
+    }
+
+    pub fn song(&self) -> &Song {
+        self.store.song()
+    }
+
+    pub fn overview(&self) -> String {
+        barwright_music::overview(&self.song().score, MIDDLE_C)
+    }
+
+    pub fn loaded(&self) -> Loaded {
+        Loaded::from_store(&self.store)
+    }
+
+    /// Runs an operation for a person, as one undo step, and says what it did.
+    pub fn run(&mut self, invocation: &Invocation, scope: &Scope) -> Result<String> {
+        let turn = Turn { id: fastrand::u64(..), author: Author::Person, label: invocation.to_string() };
+        Ok(self.run_in(&turn, invocation, scope, None)?.text)
+    }
+
+    /// Runs an operation on the newest song, as part of `turn`. It is refused if what it depends on has changed since
+    /// its author had `seen` it. The outcome's patch is what was committed.
+    pub(crate) fn run_in(
+        &mut self,
+        turn: &Turn,
+        invocation: &Invocation,
+        scope: &Scope,
+        seen: Option<&Score>,
+    ) -> Result<Outcome> {
+        self.store.refresh()?;
+        let first = invocation.run(self.song(), scope)?;
+        if invocation.is_query() || invocation.dry_run {
+            return Ok(Outcome { patch: Patch { reads: first.patch.reads, ..Patch::default() }, text: first.text });
+        }
+        let (base, summary) = (self.song().clone(), report::summary(&first.text));
+        self.store.commit(turn, &summary, |song, _| {
+            // The work is done outside the lock, and again inside it only if someone else got in first.
+            let outcome = if *song == base { first } else { invocation.run(song, scope)? };
+            seen.map_or(Ok(()), |seen| outcome.patch.check_reads(seen, &song.score)).map_err(StoreError::Stale)?;
+            Ok((outcome.patch.clone(), outcome))
+        })
+    }
+
+    pub fn undo(&mut self) -> Result<String> {
+        let undone = self.store.undo()?.ok_or(Error::NothingTo("undo"))?;
+        Ok(self.reversal("Undid", &undone))
+    }
+
+    pub fn redo(&mut self) -> Result<String> {
+        let redone = self.store.redo()?.ok_or(Error::NothingTo("redo"))?;
+        Ok(self.reversal("Redid", &redone))
+    }
+
+    fn reversal(&self, verb: &str, undone: &Undone) -> String {
+        let mut text = format!(
+            "{verb}: {}\n{}",
+            undone.label,
+            report::describe(&undone.before.score, &self.song().score, MIDDLE_C)
+        );
+        if !undone.kept.is_empty() {
+            text += &format!("\nLeft as they are, because they were changed since: {}", undone.kept.join(", "));
+        }
+        text
+    }
+
+    pub fn log(&self) -> Result<Vec<LogEntry>> {
+        Ok(self.store.log()?)
+    }
+
+    pub(crate) fn state(&self) -> SongState {
+        SongState {
+            path: self.store.path().to_owned(),
+            revision: self.store.revision(),
+            song: self.song().clone(),
+            undo: self.store.next_undo().map(str::to_owned),
+            redo: self.store.next_redo().map(str::to_owned),
+        }
+    }
+}
+
+pub(crate) fn context(scope: &Scope) -> Context {
+    Context { scope: scope.clone(), middle_c: MIDDLE_C, seed: fastrand::u64(..) }
+}
+
+/// With its arguments the wrong way round, `import --force` would otherwise overwrite the DAW's file.
+fn check_name(path: &Path) -> Result<()> {
+    match Format::by_extension(path) {
+        Some(Format::Dawproject | Format::Midi) => Err(Error::Misuse(format!(
+            "{} is the name of a DAW's file; end a song's name with .barwright",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn empty_song() -> Song {
+    let mut ids = IdSource::starting_at(0);
+    let mut score = Score::default();
+    score.tempo.insert(Point::step(ids.fresh(), Ticks::ZERO, TempoMap::DEFAULT_BPM));
+    score.meter.insert(MeterChange { id: ids.fresh(), at: Ticks::ZERO, meter: Meter::COMMON });
+    let master = Track::new(&mut ids, 1024 * Track::RANK_STEP, "Master");
+    score.tracks.insert(Track { role: Role::Master, content: Content::Audio, ..master });
+    Song { id: SongId(fastrand::u64(..)), baseline: score.clone(), score, ..Song::default() }
+}

@@ -1,0 +1,71 @@
+//! The state that a workbench's threads write and its window reads.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::error::Result;
+use crate::{ChatEntry, State, TurnEvent};
+
+/// A song changes only by whole commits, so what a panicking thread leaves behind a lock is still sound.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) struct Shared {
+    state: Mutex<Arc<State>>,
+    on_change: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Shared {
+    pub fn new(on_change: Box<dyn Fn() + Send + Sync>) -> Self {
+        Self { state: Mutex::default(), on_change }
+    }
+
+    pub fn state(&self) -> Arc<State> {
+        Arc::clone(&lock(&self.state))
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut State)) {
+        change(Arc::make_mut(&mut lock(&self.state)));
+        (self.on_change)();
+    }
+
+    pub fn say(&self, entry: ChatEntry) {
+        self.update(|state| state.chat.push(entry));
+    }
+
+    /// Runs `work`, and turns its error or panic into a line of the chat. Inside a DAW nothing else would be seen.
+    pub fn guard(&self, work: impl FnOnce() -> Result<()>) {
+        let message = match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(Ok(())) => return,
+            Ok(Err(why)) => why.to_string(),
+            Err(panic) => {
+                let detail =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                format!("Barwright hit a bug ({}); your song is safe, so try again", detail.unwrap_or("no detail"))
+            }
+        };
+        self.say(ChatEntry::Error(message));
+    }
+
+    pub fn show(&self, event: TurnEvent) {
+        self.update(|State { chat, .. }| match (event, chat.last_mut()) {
+            (TurnEvent::Text(more), Some(ChatEntry::Assistant(text)))
+            | (TurnEvent::Reasoning(more), Some(ChatEntry::Reasoning(text))) => *text += &more,
+            (TurnEvent::Text(text) | TurnEvent::Reasoning(text), _) if text.trim().is_empty() => {}
+            (TurnEvent::Text(text), _) => chat.push(ChatEntry::Assistant(text)),
+            (TurnEvent::Reasoning(text), _) => chat.push(ChatEntry::Reasoning(text)),
+            (TurnEvent::Notice(text), _) => chat.push(ChatEntry::Notice(text)),
+            (TurnEvent::Started(command), _) => chat.push(ChatEntry::Operation { command, result: None }),
+            (TurnEvent::Finished(outcome), _) => {
+                let running = chat.iter_mut().rev().find_map(|entry| match entry {
+                    ChatEntry::Operation { result: result @ None, .. } => Some(result),
+                    _ => None,
+                });
+                if let Some(result) = running {
+                    *result = Some(outcome);
+                }
+            }
+        });
+    }
+}

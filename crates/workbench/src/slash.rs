@@ -1,0 +1,83 @@
+//! The chat's `/commands`.
+
+use barwright_song::Scope;
+
+use crate::error::{Error, Result};
+use crate::{CommandHelp, Invocation, Session};
+
+pub enum Slash {
+    Operation(Invocation),
+    Undo,
+    Redo,
+    Help(String),
+}
+
+const OWN: [(&str, &str); 3] =
+    [("undo", "Undo the last edit or turn"), ("redo", "Redo what was undone"), ("help", "List the commands")];
+
+pub fn commands() -> Vec<CommandHelp> {
+    let help = |name: &str, summary: &str, example: &str| CommandHelp {
+        name: name.to_owned(),
+        summary: summary.to_owned(),
+        example: format!("/{name} {example}").trim_end().to_owned(),
+    };
+    let operations = barwright_music::operations()
+        .iter()
+        .map(|operation| help(operation.name, &operation.summary, operation.example));
+    operations.chain(OWN.iter().map(|(name, summary)| help(name, summary, ""))).collect()
+}
+
+impl Slash {
+    /// There is none if `text` is a request for the agent.
+    pub fn parse(text: &str) -> Option<Result<Self>> {
+        Some(split(text.trim().strip_prefix(['/', '／'])?).and_then(|words| Self::from_words(&words)))
+    }
+
+    fn from_words(words: &[String]) -> Result<Self> {
+        match (words.first().map(|name| name.to_lowercase()).as_deref(), words.get(1)) {
+            (Some("undo"), None) => Ok(Self::Undo),
+            (Some("redo"), None) => Ok(Self::Redo),
+            (Some("help"), Some(name)) => {
+                Self::from_words(&[name.trim_start_matches('/').to_owned(), "--help".to_owned()])
+            }
+            (Some("help" | "undo" | "redo") | None, _) => {
+                let lines: Vec<String> =
+                    commands().iter().map(|help| format!("{}\n    {}", help.example, help.summary)).collect();
+                Ok(Self::Help(format!("{}\n/help NAME lists a command's flags", lines.join("\n"))))
+            }
+            _ => Ok(Invocation::parse(words)?.map_or_else(Self::Help, Self::Operation)),
+        }
+    }
+
+    pub fn run(&self, session: &mut Session, scope: &Scope) -> Result<String> {
+        match self {
+            Self::Operation(invocation) => session.run(invocation, scope),
+            Self::Undo => session.undo(),
+            Self::Redo => session.redo(),
+            Self::Help(text) => Ok(text.clone()),
+        }
+    }
+}
+
+/// Splits at spaces, except in quotes. A shell's rules would trip on `Bob's`, `#2` and curly quotes.
+fn split(text: &str) -> Result<Vec<String>> {
+    let (mut words, mut rest) = (Vec::new(), text.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let closers: &[char] = match first {
+            '"' | '“' | '„' => &['"', '”', '“'],
+            '\'' | '‘' => &['\'', '’'],
+            _ => &[],
+        };
+        let (word, after) = match rest.split_once('=').filter(|(flag, _)| flag.starts_with("--") && !flag.contains(' '))
+        {
+            Some(halves) => halves,
+            None if closers.is_empty() => rest.split_once([' ', '\t', '\u{a0}', '\u{3000}']).unwrap_or((rest, "")),
+            None => (rest[first.len_utf8()..].split_once(closers))
+                .ok_or_else(|| Error::Misuse(format!("the quote that opens with {first} is never closed; close it")))?,
+        };
+        // A line break stays inside its word, as it separates bars of notation.
+        words.push(if word.starts_with("--") || words.is_empty() { word.trim_end() } else { word }.to_owned());
+        rest = after.trim_start();
+    }
+    Ok(words)
+}

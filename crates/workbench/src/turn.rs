@@ -1,0 +1,87 @@
+//! One request to the agent, from the question to the last word of the answer.
+
+use std::sync::Mutex;
+
+use barwright_agent::{Cancel, Event, Limits, Message, Request, run_turn};
+use barwright_song::Scope;
+use barwright_store::{Author, Turn};
+
+use crate::error::{Error, Result};
+use crate::settings::Settings;
+use crate::shared::lock;
+use crate::toolbox::Operations;
+use crate::{Session, model, prompt};
+
+pub struct Ask {
+    pub text: String,
+    pub scope: Scope,
+    /// The chat that it continues, or a random number to start one.
+    pub chat: u64,
+    pub limits: Limits,
+    pub cancel: Cancel,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TurnEvent {
+    Text(String),
+    Reasoning(String),
+    /// An operation, as it could be typed.
+    Started(String),
+    Finished(std::result::Result<String, String>),
+    Notice(String),
+}
+
+/// Blocks until the turn ends. Its edits are one undo step, and stay even if it fails. The session is locked only
+/// while an operation runs, never while the model thinks.
+pub fn ask(session: &Mutex<Session>, ask: Ask, tell: &dyn Fn(TurnEvent)) -> Result<()> {
+    ask_with(&Settings::at(barwright_link::home()), session, ask, tell)
+}
+
+pub(crate) fn ask_with(
+    settings: &Settings,
+    session: &Mutex<Session>,
+    ask: Ask,
+    tell: &dyn Fn(TurnEvent),
+) -> Result<()> {
+    let Ask { text, scope, chat, limits, cancel } = ask;
+    if text.trim().is_empty() {
+        return Err(Error::Misuse(
+            "the request is empty; say what to do, such as \"move the bass up an octave\"".to_owned(),
+        ));
+    }
+    let endpoint = model::endpoint(settings, &cancel)?;
+    let (seen, stored) = {
+        let mut session = lock(session);
+        session.store.refresh()?;
+        (session.song().clone(), session.store.messages(chat)?)
+    };
+    let question = Message::user(prompt::request(&seen.score, &scope, &text));
+    let history = stored.iter().filter_map(|json| serde_json::from_str(json).ok()).chain([question.clone()]).collect();
+    // The question is saved with its first answer, so a model that cannot be reached leaves the file as it was.
+    let mut unsaved = vec![question];
+    let mut on_event = |event| match event {
+        Event::Text(text) => tell(TurnEvent::Text(text)),
+        Event::Reasoning(text) => tell(TurnEvent::Reasoning(text)),
+        Event::Retrying { wait, why } => {
+            tell(TurnEvent::Notice(format!("{why}; trying again in {:.1} s", wait.as_secs_f32())))
+        }
+        Event::Message(message) => {
+            let mut lines =
+                unsaved.drain(..).chain([message]).filter_map(|message| serde_json::to_string(&message).ok());
+            let saved = lines.try_for_each(|json| lock(session).store.append_message(chat, &json));
+            saved.unwrap_or_else(|why| tell(TurnEvent::Notice(format!("the chat was not saved: {why}"))));
+        }
+    };
+    let turn = Turn {
+        id: fastrand::u64(..),
+        author: Author::Agent,
+        label: text.split_whitespace().collect::<Vec<_>>().join(" "),
+    };
+    let mut tools = Operations { session, turn, scope: &scope, seen, tell };
+    run_turn(
+        Request { endpoint: &endpoint, system: &prompt::system(), history, limits, cancel },
+        &mut tools,
+        &mut on_event,
+    )?;
+    Ok(())
+}

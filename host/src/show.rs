@@ -1,0 +1,32 @@
+//! `show`.
+
+use std::path::PathBuf;
+
+use barwright_song::Scope;
+use barwright_workbench::{Invocation, Loaded};
+use serde_json::json;
+
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  barwright show demo.barwright --track Bass --bars 9-16")]
+pub struct Args {
+    song: PathBuf,
+    /// Only this track, or several with commas
+    #[arg(long)]
+    track: Option<String>,
+    /// Only these bars, such as 9-16
+    #[arg(long)]
+    bars: Option<String>,
+    /// Show played timing and every velocity, not the grid
+    #[arg(long)]
+    exact: bool,
+}
+
+pub fn run(Args { song, track, bars, exact }: &Args) -> anyhow::Result<()> {
+    let (song, warnings) = Loaded::song_alone(song)?;
+    let read = Invocation::new("read", json!({"track": track, "bars": bars, "exact": exact, "all": true}))?;
+    let text = read.run(&song, &Scope::default())?.text;
+    output::warn(&warnings);
+    output::result(text)
+}
