@@ -1,6 +1,6 @@
 //! What a plugin's shell tells the views, and what they ask of it.
 
-use barwright_song::{Id, Meter};
+use barwright_song::{Id, Meter, Span, Ticks};
 use barwright_workbench::Command;
 
 /// What the DAW reports. Hosts differ, so any of it may be missing. A beat is a quarter note.
@@ -17,6 +17,22 @@ pub struct HostView {
     pub meter: Option<Meter>,
     /// Start and end, in beats.
     pub loop_range: Option<(f64, f64)>,
+}
+
+impl HostView {
+    pub(crate) fn position(&self) -> Option<Ticks> {
+        self.beat.and_then(steady)
+    }
+
+    pub(crate) fn loop_span(&self) -> Option<Span> {
+        let (start, end) = self.loop_range?;
+        Some(Span::new(steady(start)?.max(Ticks::ZERO), steady(end)?)).filter(|span| !span.is_empty())
+    }
+}
+
+/// Hosts work out beats from samples, so a barline can be reported a hair to either side of itself.
+fn steady(beat: f64) -> Option<Ticks> {
+    Ticks::checked_from_beats(beat).map(|at| at.round_to(Ticks::BEAT / 96))
 }
 
 /// One instance of the plugin.
