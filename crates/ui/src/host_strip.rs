@@ -1,7 +1,7 @@
 //! What the DAW reports, as a row of read-outs.
 
 use barwright_song::{Id, MeterChange, MeterMap, Score, Ticks};
-use egui::{Align, Color32, Label, Layout, Rect, RichText, Ui, vec2};
+use egui::{Align, Color32, Label, Layout, Rect, RichText, Role, Ui, WidgetInfo, vec2};
 
 use crate::HostView;
 use crate::theme::{GUTTER, Palette};
@@ -36,7 +36,7 @@ impl Readout {
         let colour = if self.value.is_some() { self.colour.unwrap_or(palette.strong) } else { palette.weak };
         let value = self.value.as_deref().unwrap_or(UNKNOWN);
         let response = ui.add(Label::new(RichText::new(value).color(colour)).truncate());
-        let response = response.accessible_name(format!("{}: {value}", self.caption));
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {value}", self.caption)));
         let untold = self.value.is_none().then(|| "The DAW does not report this now".to_owned());
         if let Some(tooltip) = self.tooltip.or(untold) {
             response.on_hover_text(tooltip);

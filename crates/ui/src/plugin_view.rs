@@ -191,6 +191,8 @@ impl PluginView {
         if let Some(song) = state.song.as_ref().filter(|_| sheet == Sheet::Export) {
             self.export.propose(&toolbar::song_name(song));
         }
+        // A dialog left over from an earlier sheet must not answer this one.
+        self.open = OpenForm::default();
         self.sheet = Some(sheet);
     }
 

@@ -92,7 +92,7 @@ fn coloured<'t>(ui: &Ui, lines: impl Iterator<Item = &'t str>) -> LayoutJob {
     for (index, line) in lines.enumerate() {
         let colour = match line.chars().next() {
             Some('+') => palette.green,
-            Some('-') => palette.red,
+            Some('-') if !line.starts_with("--") => palette.red,
             _ => palette.text,
         };
         let format = TextFormat { line_height: Some(16.0), ..TextFormat::simple(font.clone(), colour) };

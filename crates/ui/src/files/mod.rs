@@ -119,7 +119,8 @@ impl ExportForm {
         let last = typed_path(&self.field.text).ok().and_then(|path| Some(path.parent()?.to_owned()));
         let folder = last.or_else(std::env::home_dir).unwrap_or_default();
         let path = folder.join(format!("{}.{}", file_name(song_name), EXPORTED[self.format].0));
-        (self.field.text, self.field.error, self.warned) = (path.display().to_string(), None, None);
+        self.field = PathField { text: path.display().to_string(), ..PathField::default() };
+        self.warned = None;
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<Command> {

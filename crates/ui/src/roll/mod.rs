@@ -16,6 +16,8 @@ use crate::widgets::{count, hint, region};
 /// A longer song is shown a page at a time, until the user zooms.
 const PAGE: Ticks = Ticks(128 * Ticks::BEAT.0);
 const FEWEST_BARS: u32 = 4;
+/// Room to point at in a song that has nothing yet.
+const EMPTY_BARS: u32 = 16;
 
 /// The song, its revision, and the track.
 type Version = (SongId, u64, Option<Id>);
@@ -72,8 +74,8 @@ impl Roll {
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, "Piano roll"));
         let grid = egui::Rect::from_min_max(rect.min + vec2(KEYS, RULER), rect.max - vec2(0.0, 4.0));
 
-        let reach =
-            [host.loop_span(), scope.span].into_iter().flatten().map(|span| span.end).fold(track.end, Ticks::max);
+        let music = if track.end > Ticks::ZERO { track.end } else { track.meter.bar(EMPTY_BARS).end };
+        let reach = host.loop_span().map_or(music, |looped| looped.end.max(music));
         let length = track.meter.whole_bars(Span::new(Ticks::ZERO, reach)).end.max(track.meter.bar(FEWEST_BARS).end);
         let wanted = [track.first_edit, scope.span.map(|span| span.start), host.position()];
         let view = self.view(&response, &track, length, wanted);

@@ -1,0 +1,10 @@
+//! Drives the real views as a user would, and checks what they ask for.
+#![cfg(test)]
+
+mod chat;
+mod composer;
+mod editor;
+mod files;
+mod scope;
+mod settings;
+mod window;

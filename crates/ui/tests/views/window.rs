@@ -1,0 +1,105 @@
+use std::time::Duration;
+
+use barwright_song::{Id, Meter, MeterChange, Span, Ticks};
+use barwright_ui::{HostView, PluginView};
+use barwright_workbench::Command;
+use egui_kittest::kittest::Queryable;
+
+use crate::editor::{BASS, Editor, User, note, said, shell};
+
+#[track_caller]
+fn check(editor: &Editor, labels: &[&str]) {
+    for label in labels {
+        editor.get_by_label(label);
+    }
+}
+
+#[test]
+fn the_strip_shows_what_the_host_tells() {
+    let mut editor = shell().open();
+    editor.change(|shell| shell.host = HostView::default());
+    check(
+        &editor,
+        &["Host: –", "State: –", "Position: –", "Tempo: –", "Meter: –", "Loop: –", "Track: –", "Selected: –"],
+    );
+    let host = HostView {
+        host: Some("Ardour".into()),
+        track: Some("Low".into()),
+        selected: Some(true),
+        playing: Some(true),
+        beat: Some(18.5),
+        bpm: Some(97.000_001),
+        meter: Meter::new(7, 8),
+        loop_range: Some((14.0, 28.0)),
+    };
+    editor.change(|shell| shell.host = host);
+    check(&editor, &["Host: Ardour", "State: Playing", "Position: 6.3", "Tempo: 97", "Meter: 7/8", "Loop: 5-8"]);
+    check(&editor, &["Track: Low", "Selected: Yes"]);
+    editor.change(|shell| shell.host.beat = Some(-0.5));
+    check(&editor, &["Position: 0.7"]);
+}
+
+#[test]
+fn bars_are_counted_through_the_songs_meter_changes() {
+    let mut editor = shell().open();
+    editor.change(|shell| {
+        let meter = Meter::new(3, 4).unwrap();
+        shell.song().song.score.meter.insert(MeterChange { id: Id(1), at: Ticks::WHOLE * 4, meter });
+        shell.host =
+            HostView { beat: Some(20.0), meter: Some(meter), loop_range: Some((16.0, 22.0)), ..HostView::default() };
+    });
+    check(&editor, &["Position: 6.2", "Loop: 5-6"]);
+}
+
+#[test]
+fn nonsense_from_a_host_and_a_tiny_window_are_survived() {
+    for size in [PluginView::MIN_SIZE, (40, 30)] {
+        let mut editor = shell().open_at(size);
+        for number in [f64::NAN, f64::INFINITY, -1e300, -9e7, 9e7] {
+            let meter = Some(Meter { numerator: 0, denominator: u16::MAX });
+            let loop_range = Some((0.0, number));
+            editor.change(|shell| {
+                shell.host =
+                    HostView { beat: Some(number), bpm: Some(number), meter, loop_range, ..HostView::default() }
+            });
+            assert!(editor.shows("Piano roll") && !editor.shows("NaN") && !editor.shows("inf"));
+        }
+    }
+}
+
+#[test]
+fn edits_are_counted_and_can_be_undone() {
+    let mut editor = shell().open();
+    check(&editor, &["Night Drive", "16 notes, unchanged", "Hearing the DAW"]);
+    editor.click("Nothing to undo");
+    editor.change(|shell| {
+        shell.instance.sounding = true;
+        let song = shell.song();
+        song.song.score.edit_timeline(BASS, |timeline| {
+            timeline.notes.drain(Span::new(Ticks::ZERO, Ticks::WHOLE * 5));
+            [note(0, 48), note(1, 48), note(20, 40)].into_iter().for_each(|note| timeline.notes.insert(note));
+        });
+        (song.revision, song.undo, song.redo) = (2, Some("write Bass".into()), Some("set tempo".into()));
+    });
+    check(&editor, &["1 added", "2 changed", "3 removed", "Hearing Barwright"]);
+    editor.click("Undo: write Bass");
+    editor.click("Redo: set tempo");
+    editor.asked(&[Command::Undo, Command::Redo]);
+}
+
+#[test]
+fn an_instances_trouble_is_shown_in_any_script() {
+    let mut editor = shell().open();
+    editor.change(|shell| shell.instance.message = Some("贝斯 ベース B♭ is damaged".into()));
+    check(&editor, &["贝斯 ベース B♭ is damaged"]);
+}
+
+#[test]
+fn an_idle_window_asks_for_no_repaint() {
+    let mut editor = shell().open();
+    editor.change(|shell| shell.state.chat.push(said("hello")));
+    editor.fill("Message", "half a thought");
+    editor.remove_cursor();
+    editor.run_steps(20);
+    assert_eq!(editor.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
+}
