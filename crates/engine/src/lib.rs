@@ -3,9 +3,23 @@
 //! [`midi_events`] is what a track plays, in ticks. [`Mix::build`] puts that and the automation on samples, and asks a
 //! [`Rack`] for each device's [`Processor`]. [`Mix::render`] then streams the result.
 
+mod audio;
+mod chain;
+mod clock;
+mod gain;
+mod lane;
 mod midi;
 mod mix;
 mod processor;
+mod routing;
+mod sounds;
+mod stage;
+mod strip;
+mod tail;
+mod workers;
+
+#[cfg(test)]
+mod tests;
 
 pub use midi::{Midi, Timed, midi_events};
 pub use mix::{Error, Mix, Output, Rendered, Settings};

@@ -6,6 +6,8 @@ use barwright_song::{Channel, Control, Id, Key, Note, Score, Span, Target, Ticks
 
 /// The closest that two steps of a ramp come: 4 ms at 120 bpm.
 const RAMP_SPACING: Ticks = Ticks(Ticks::BEAT.0 / 128);
+/// A note from before the start is not struck for less than this, which would be a blip.
+const SHORTEST_CHASE: Ticks = Ticks(Ticks::BEAT.0 / 8);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Midi {
@@ -35,9 +37,9 @@ pub struct Timed {
 
 /// What `track` plays in `within`, in the order to send it.
 ///
-/// It stands alone: controllers are brought to the values that they have at the start, notes are cut to `within`, and
-/// each key alternates between on and off. A key that is struck while it is down is let go first, and then stays down
-/// until the last of those notes ends.
+/// It stands alone: controllers are brought to the values that they have at the start, notes are cut to `within`,
+/// pedals are let up at the end, and each key alternates between on and off. A key that is struck while it is down is
+/// let go first, and then stays down until the last of those notes ends. A drum hit from before the start is left out.
 pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
     let (mut earlier, mut events) = (Vec::new(), Vec::new());
     for target in score.targets(track) {
@@ -51,14 +53,32 @@ pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
             }
         }
     }
-    for note in separate(score.notes(track, within), within) {
+    let mut notes = score.notes(track, within);
+    let is_drum = |note: &Note| score.track(track).is_some_and(|track| track.plays_drums_on(note.channel));
+    notes.retain(|note| note.start >= within.start || (note.end() - within.start >= SHORTEST_CHASE && !is_drum(note)));
+    for note in separate(notes, within) {
         let Note { channel, key, velocity, .. } = note;
         let release = note.release.unwrap_or(Velocity::from_midi(64));
         events.push(Placed::new(note.start, note.order[0], Midi::NoteOn { channel, key, velocity }));
         events.push(Placed::new(note.end(), note.order[1], Midi::NoteOff { channel, key, velocity: release }));
     }
     let chased = chase(in_order(earlier)).into_iter().map(|midi| Timed { at: within.start, midi });
-    chased.chain(in_order(events)).collect()
+    let mut events: Vec<Timed> = chased.chain(in_order(events)).collect();
+    let end = events.last().map_or(within.start, |last| last.at).max(score.end()).min(within.end);
+    let lifted = pedals_down(&events).map(|(channel, control)| Midi::Control { channel, control, value: 0 });
+    events.extend(lifted.map(|midi| Timed { at: end, midi }));
+    events
+}
+
+/// The sustain and sostenuto pedals that `events` leave down.
+fn pedals_down(events: &[Timed]) -> impl Iterator<Item = (Channel, Control)> + use<> {
+    let mut pedals = BTreeMap::new();
+    for event in events {
+        if let Midi::Control { channel, control: pedal @ Control::Cc(64 | 66), value } = event.midi {
+            pedals.insert((channel, pedal), value);
+        }
+    }
+    pedals.into_iter().filter(|&(_, value)| value > 0).map(|(pedal, _)| pedal)
 }
 
 struct Placed {

@@ -1,0 +1,87 @@
+//! Stereo samples, and the plain things done to them.
+
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct Stereo {
+    pub left: Vec<f32>,
+    pub right: Vec<f32>,
+}
+
+/// Left and right, of one length.
+pub type Sides<'a> = [&'a mut [f32]; 2];
+
+impl Stereo {
+    pub fn silent(frames: usize) -> Self {
+        Self { left: vec![0.0; frames], right: vec![0.0; frames] }
+    }
+
+    pub fn frames(&self) -> usize {
+        self.left.len()
+    }
+
+    pub fn part(&self, range: Range<usize>) -> [&[f32]; 2] {
+        [&self.left[range.clone()], &self.right[range]]
+    }
+
+    pub fn part_mut(&mut self, range: Range<usize>) -> Sides<'_> {
+        [&mut self.left[range.clone()], &mut self.right[range]]
+    }
+
+    pub fn all(&self) -> [&[f32]; 2] {
+        [&self.left, &self.right]
+    }
+
+    pub fn all_mut(&mut self) -> Sides<'_> {
+        [&mut self.left, &mut self.right]
+    }
+
+    pub fn clear(&mut self) {
+        self.left.fill(0.0);
+        self.right.fill(0.0);
+    }
+}
+
+pub fn copy(to: Sides<'_>, from: [&[f32]; 2]) {
+    to.into_iter().zip(from).for_each(|(to, from)| to.copy_from_slice(from));
+}
+
+pub fn add(to: Sides<'_>, from: [&[f32]; 2]) {
+    for (to, from) in to.into_iter().zip(from) {
+        to.iter_mut().zip(from).for_each(|(to, from)| *to += from);
+    }
+}
+
+/// The largest magnitude, or NaN if there is one. Magnitudes sort as their bits do, and whole numbers vectorise.
+pub fn peak(sides: [&[f32]; 2]) -> f32 {
+    let largest = |side: &[f32]| side.iter().fold(0, |most, sample| most.max(sample.abs().to_bits().cast_signed()));
+    f32::from_bits(largest(sides[0]).max(largest(sides[1])).cast_unsigned())
+}
+
+/// A delay by whole frames.
+pub struct Delay {
+    line: Stereo,
+    next: usize,
+}
+
+impl Delay {
+    pub fn new(frames: usize) -> Self {
+        Self { line: Stereo::silent(frames), next: 0 }
+    }
+
+    pub fn frames(&self) -> usize {
+        self.line.frames()
+    }
+
+    pub fn apply(&mut self, [left, right]: Sides<'_>) {
+        let mut done = 0;
+        while done < left.len() && self.frames() > 0 {
+            let count = (left.len() - done).min(self.frames() - self.next);
+            let [held_left, held_right] = self.line.part_mut(self.next..self.next + count);
+            held_left.swap_with_slice(&mut left[done..done + count]);
+            held_right.swap_with_slice(&mut right[done..done + count]);
+            self.next = (self.next + count) % self.frames();
+            done += count;
+        }
+    }
+}
