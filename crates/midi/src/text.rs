@@ -16,9 +16,30 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     if std::str::from_utf8(bytes).is_ok() {
         return encoding_rs::UTF_8;
     }
+    if is_japanese(bytes) {
+        return encoding_rs::SHIFT_JIS;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // The detector falls back on Western for a short word, but none of those has three accented letters in a row.
+    let is_not_western = bytes.windows(3).any(|three| three.iter().all(|&byte| byte >= 0xc0));
+    if guess == encoding_rs::WINDOWS_1252 && is_not_western { encoding_rs::WINDOWS_1251 } else { guess }
+}
+
+/// The detector is made for web pages. It needs more than a word, and takes half-width kana, which old Japanese
+/// sequencers wrote, for a sign of something else.
+fn is_japanese(bytes: &[u8]) -> bool {
+    let Some(text) = encoding_rs::SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes) else {
+        return false;
+    };
+    // Shift-JIS starts kana and the common kanji with bytes that other encodings hardly use.
+    let is_telling = |c: char| {
+        let mut utf8 = [0; 4];
+        matches!(*encoding_rs::SHIFT_JIS.encode(c.encode_utf8(&mut utf8)).0, [0x81..=0x9f, _])
+    };
+    let is_voiced_kana = |pair| matches!(pair, ('ｶ'..='ﾄ' | 'ﾊ'..='ﾎ', 'ﾞ') | ('ﾊ'..='ﾎ', 'ﾟ'));
+    text.chars().zip(text.chars().skip(1)).any(|(a, b)| is_voiced_kana((a, b)) || (is_telling(a) && is_telling(b)))
 }
 
 /// The text of a meta event.
