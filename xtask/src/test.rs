@@ -31,7 +31,7 @@ pub fn run(options: &Options) -> Result<()> {
         process::build(Profile::Debug)?;
         let model = LocalModel::serve()?;
         cargo.env("BARWRIGHT_TEST_MODEL_URL", &model.base_url);
-        return process::run(cargo.args(["--ignored", "--nocapture", "real_model"]));
+        return process::run(cargo.args(["--ignored", "--nocapture", "--test-threads=1", "real_model"]));
     }
 
     packages::ensure(&[Purpose::Build, Purpose::Peers, Purpose::Test])?;

@@ -30,7 +30,9 @@ const LAYERS: &[(&str, &[&str])] = &[
 /// Outside libraries, and the only crates that may use them.
 const CONFINED: &[(&[&str], &[&str])] = &[
     (&["cpal", "midir", "jack", "alsa"], &["host"]),
-    (&["hound", "flacenc", "mp3lame-encoder", "mp3lame-sys"], &["host", "tests"]),
+    (&["flacenc", "mp3lame-encoder", "mp3lame-sys"], &["host"]),
+    // Tests and benchmarks read the WAV files that the program writes.
+    (&["hound"], &["host", "tests", "xtask"]),
     (&["libloading", "clack-host"], &["plugins", "tests"]),
     (&["rig-core", "reqwest"], &["agent"]),
     (&["rusqlite"], &["store", "tests"]),
