@@ -159,7 +159,7 @@ fn set_colours(style: &mut Style, palette: &Palette) {
     visuals.extreme_bg_color = palette.well;
     visuals.code_bg_color = palette.control;
     visuals.window_fill = palette.panel;
-    visuals.window_stroke = palette.hairline();
+    visuals.window_stroke = Stroke::new(1.0, palette.line.lerp_to_gamma(palette.weak, 0.3));
     visuals.menu_corner_radius = CornerRadius::same(RADIUS + 2);
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(60) };
     visuals.disabled_alpha = 0.4;

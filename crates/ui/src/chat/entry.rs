@@ -2,7 +2,7 @@
 
 use barwright_workbench::ChatEntry;
 use egui::text::LayoutJob;
-use egui::{Label, RichText, ScrollArea, TextFormat, TextStyle, Ui};
+use egui::{RichText, TextFormat, TextStyle, Ui};
 use egui_commonmark::CommonMarkCache;
 use lucide_icons::Icon;
 
@@ -68,8 +68,7 @@ fn operation(ui: &mut Ui, command: &str, result: Option<&Result<String, String>>
                 let lines = text.trim_end().lines();
                 hidden = Some(lines.clone().count().saturating_sub(FOLDED_LINES)).filter(|&more| more > 2).unwrap_or(0);
                 let job = coloured(ui, lines.take(if hidden > 0 && !*unfolded { FOLDED_LINES } else { usize::MAX }));
-                // Columns line up only if lines are not wrapped.
-                ScrollArea::horizontal().show(ui, |ui| ui.add(Label::new(job).extend()));
+                ui.label(job);
             }
             Some(Err(error)) => drop(ui.label(RichText::new(error).monospace().color(palette.red))),
             _ => {}

@@ -23,11 +23,13 @@ pub fn show(ui: &mut Ui, text: &str, cache: &mut CommonMarkCache) {
     // The viewer places its copy button by this.
     ui.spacing_mut().button_padding = egui::vec2(5.0, 2.0);
     ui.spacing_mut().interact_size.x = 0.0;
+    ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::NONE;
     let width = ui.available_width();
     // Prose wraps, but a table can be wider than the window.
     ScrollArea::horizontal().show(ui, |ui| {
         ui.set_max_width(width);
-        CommonMarkViewer::new().show(ui, cache, &text);
+        // A code block's outline lies outside it, and would be clipped.
+        egui::Frame::new().inner_margin(1).show(ui, |ui| CommonMarkViewer::new().show(ui, cache, &text));
     });
 }
 

@@ -78,7 +78,12 @@ impl Canvas<'_> {
             if (bar - 1) % numbered == 0 {
                 painter.vline(x, self.grid.top() - RULER + 3.0..=self.grid.bottom(), self.palette.hairline());
                 let place = pos2(x + 4.0, self.grid.top() - RULER / 2.0);
-                painter.text(place, Align2::LEFT_CENTER, bar, FontId::proportional(10.0), self.palette.weak);
+                let number = painter.layout_no_wrap(bar.to_string(), FontId::proportional(10.0), self.palette.weak);
+                let rect = Align2::LEFT_CENTER.anchor_size(place, number.size());
+                // Part of a number reads as another number.
+                if rect.left() >= self.grid.left() && rect.right() <= self.grid.right() {
+                    painter.galley(rect.min, number, self.palette.weak);
+                }
             } else {
                 painter.vline(x, self.grid.y_range(), Stroke::new(1.0, self.palette.line.gamma_multiply(0.5)));
             }

@@ -2,6 +2,7 @@ use std::fs;
 
 use barwright_workbench::Command;
 
+use crate::dialog::{Dialog, wait_for_file_dialog};
 use crate::editor::{Shell, User, shell};
 
 fn without_a_song() -> Shell {
@@ -73,4 +74,21 @@ fn export_takes_its_format_and_asks_before_replacing() {
     editor.asked(&[]);
     editor.click("Replace");
     editor.asked(&[Command::Export(existing)]);
+}
+
+/// A closure stands in for the system's dialog, which a test cannot answer.
+#[test]
+fn one_dialog_runs_at_a_time_and_can_be_waited_for() {
+    let ctx = egui::Context::default();
+    let (choose, chosen) = std::sync::mpsc::channel();
+    let dialog = Dialog::start(move || chosen.recv().ok()).unwrap();
+    assert_eq!(dialog.answer(&ctx), None);
+    assert!(Dialog::start(|| None).is_err());
+    choose.send("song.mid".into()).unwrap();
+    wait_for_file_dialog();
+    assert_eq!(dialog.answer(&ctx), Some(Ok(Some("song.mid".into()))));
+
+    let broken = Dialog::start(|| panic!("no desktop")).unwrap();
+    wait_for_file_dialog();
+    assert!(broken.answer(&ctx).unwrap().unwrap_err().contains("type or paste the path"));
 }

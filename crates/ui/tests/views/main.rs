@@ -3,6 +3,8 @@
 
 mod chat;
 mod composer;
+#[path = "../../src/files/dialog.rs"]
+mod dialog;
 mod editor;
 mod files;
 mod scope;
