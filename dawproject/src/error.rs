@@ -20,6 +20,12 @@ pub enum ImportError {
     Store { entry: String, source: io::Error },
     #[error("project.xml is over 512 MB; export fewer tracks at a time")]
     TooLarge,
+    #[error("project.xml has more than 12 million elements; export fewer tracks at a time")]
+    TooManyElements,
+    #[error(
+        "project.xml has more aliases of long clips than can be read; turn them into loops, or export fewer tracks"
+    )]
+    TooManyAliases,
     #[error("project.xml is nested more than {MAX_DEPTH} deep; flatten its folders and clips")]
     TooDeep,
     #[error("project.xml, line {line}: {problem}; export the DAWproject again")]
@@ -36,4 +42,10 @@ pub enum ExportError {
     Source { entry: String, reason: String },
     #[error(transparent)]
     Limit(#[from] LimitError),
+}
+
+impl ExportError {
+    pub(crate) fn source_of(entry: &str, reason: impl ToString) -> Self {
+        Self::Source { entry: entry.to_owned(), reason: reason.to_string() }
+    }
 }

@@ -10,6 +10,9 @@ use crate::{Id, is_default};
 pub struct DawprojectOrigin {
     /// All that the archive held, project.xml and metadata.xml included, in its order.
     pub entries: Vec<ArchiveEntry>,
+    /// The folder that it was in, if it names files outside itself.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folder: String,
     /// From the ids that reading project.xml gives to the song's own. Empty after an import; a sync fills it.
     #[serde(skip_serializing_if = "is_default")]
     pub ids: Renaming,
