@@ -64,9 +64,9 @@ impl PluginRack {
 
         let place = if track.name.is_empty() { "an unnamed track" } else { &track.name };
         let mut instance = Instance::new(&bundle, class, format!("{} on {place}", device.name)).map_err(failed)?;
-        if let Some(state) = &device.state
-            && let Err(why) = self.read(state).and_then(|preset| instance.load_preset(&preset))
-        {
+        let preset = device.state.as_ref().map(|state| self.read(state)).transpose();
+        let restored = instance.restore(preset.as_ref().ok().and_then(Option::as_deref), settings);
+        if let Err(why) = preset.and(restored) {
             self.warnings.push(warning(&format!("plays with its default settings, as its saved state {why}")));
         }
         for parameter in instance.set_parameters(&device.parameters) {

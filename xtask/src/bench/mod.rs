@@ -1,7 +1,45 @@
-//! `cargo xtask bench`: Barwright timed beside other hosts.
+//! `cargo xtask bench`: Barwright timed beside other hosts. A job is a module, and a line in [`JOBS`].
 
-use anyhow::{Result, bail};
+mod race;
+mod synths;
 
-pub fn run(jobs: &[String]) -> Result<()> {
-    bail!("the benchmark ({jobs:?}) is not written yet")
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process;
+use crate::workspace::{self, Profile};
+
+struct Job {
+    name: &'static str,
+    about: &'static str,
+    /// Is given an empty folder, prints its figures, and says whether they meet its target.
+    run: fn(&Path) -> Result<bool>,
+}
+
+const JOBS: &[Job] = &[synths::JOB];
+
+pub fn run(names: &[String]) -> Result<()> {
+    let known = || JOBS.iter().map(|job| job.name).collect::<Vec<_>>().join(", ");
+    let find = |name: &String| {
+        JOBS.iter().find(|job| job.name == name).with_context(|| format!("there is no job {name:?}; try {}", known()))
+    };
+    let jobs: Vec<_> =
+        if names.is_empty() { JOBS.iter().collect() } else { names.iter().map(find).collect::<Result<_>>()? };
+    process::run(process::cargo().args(["build", "--release", "--package", "barwright"]))?;
+    println!("{} on {} cores", Profile::Release.program().display(), std::thread::available_parallelism()?);
+
+    let mut missed = Vec::new();
+    for job in jobs {
+        let folder = workspace::target_dir().join("bench").join(job.name);
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        println!("\n{}: {}", job.name, job.about);
+        if !(job.run)(&folder).with_context(|| format!("in the job {}", job.name))? {
+            missed.push(job.name);
+        }
+    }
+    ensure!(missed.is_empty(), "over target: {}", missed.join(", "));
+    Ok(())
 }

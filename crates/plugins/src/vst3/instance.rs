@@ -65,10 +65,24 @@ impl Instance {
         self.parts.as_mut().map(|parts| self.suspect.during(|| call(parts)))
     }
 
-    /// Takes a `.vstpreset`. The error says what is wrong with it.
-    pub fn load_preset(&mut self, file: &[u8]) -> Result<(), &'static str> {
-        let preset = Preset::parse(file).ok_or("is damaged, or is not a VST3 preset")?;
-        self.call(|parts| parts.load(&preset)).unwrap_or(Ok(()))
+    /// Loads a `.vstpreset`. With none, or on an error that says what is wrong with it, the defaults apply.
+    ///
+    /// mda's plugins work out their tuning only when they are given a state. So the rate is set first, and a plugin
+    /// that has no state is given its own, as a DAW that reopens a project would.
+    pub fn restore(&mut self, file: Option<&[u8]>, settings: &Settings) -> Result<(), &'static str> {
+        let restore = |parts: &mut Parts| {
+            // A refusal is reported on activation.
+            let _ = set_up(&parts.processor, settings);
+            let loaded =
+                file.map(|file| parts.load(&Preset::parse(file).ok_or("is damaged, or is not a VST3 preset")?));
+            if loaded != Some(Ok(()))
+                && let Some(own) = parts.component.state()
+            {
+                let _ = parts.load(&Preset { class: parts.class, component: &own, controller: None });
+            }
+            loaded
+        };
+        self.call(restore).flatten().unwrap_or(Ok(()))
     }
 
     /// Call it before activating. Gives those that the plugin does not have.
@@ -114,8 +128,7 @@ impl Parts {
         let processor = component.0.cast().ok_or("it does not process audio")?;
         let mut controller = Controller::of(&component.0, module);
         if let Some(controller) = &mut controller {
-            // SAFETY: the stream lives through the call.
-            if let Some(state) = Stream::collect(|stream| unsafe { component.0.getState(stream) }) {
+            if let Some(state) = component.state() {
                 controller.set_state(&state, None);
             }
             controller.read_parameters();
@@ -177,17 +190,9 @@ impl Parts {
         self.deactivate();
         let (component, processor) = (&self.component.0, &self.processor);
         let layout = Layout::negotiate(component, processor);
-        let mut setup = ProcessSetup {
-            processMode: MODE,
-            symbolicSampleSize: SAMPLE_SIZE,
-            maxSamplesPerBlock: i32::try_from(settings.block).map_err(|_| "the block is too long")?,
-            sampleRate: settings.rate.into(),
-        };
+        set_up(processor, settings)?;
         // SAFETY: this is the main thread, the plugin is inactive, and the order is the one that VST3 lays down.
         unsafe {
-            if ![kResultOk, kNotImplemented].contains(&processor.setupProcessing(&mut setup)) {
-                return Err(format!("it refused {} Hz in blocks of {}", settings.rate, settings.block));
-            }
             layout.activate(component);
             if ![kResultOk, kNotImplemented].contains(&component.setActive(1)) {
                 return Err("it refused to be switched on".to_owned());
@@ -242,6 +247,28 @@ impl Parts {
             self.map_midi();
         }
         moved || flags & (kIoChanged | kReloadComponent) != 0
+    }
+}
+
+/// Main thread, while inactive.
+fn set_up(processor: &ComPtr<IAudioProcessor>, settings: &Settings) -> Result<(), String> {
+    let mut setup = ProcessSetup {
+        processMode: MODE,
+        symbolicSampleSize: SAMPLE_SIZE,
+        maxSamplesPerBlock: i32::try_from(settings.block).map_err(|_| "the block is too long")?,
+        sampleRate: settings.rate.into(),
+    };
+    // SAFETY: the struct lives through the call.
+    match unsafe { processor.setupProcessing(&mut setup) } {
+        kResultOk | kNotImplemented => Ok(()),
+        _ => Err(format!("it refused {} Hz in blocks of {}", settings.rate, settings.block)),
+    }
+}
+
+impl Initialised {
+    fn state(&self) -> Option<Vec<u8>> {
+        // SAFETY: the stream lives through the call.
+        Stream::collect(|stream| unsafe { self.0.getState(stream) }).filter(|state| !state.is_empty())
     }
 }
 

@@ -15,6 +15,8 @@ mod preset;
 mod queues;
 pub(crate) mod run_loop;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use ::vst3::{Class, ComWrapper, Interface};
 

@@ -1,0 +1,105 @@
+//! Times several hosts on the same song, and checks that they made the same sound.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::tools;
+use crate::workspace::Profile;
+
+const RUNS: usize = 5;
+/// Synths with free-running oscillators do not null, so each second's level is compared.
+const LEVEL_TOLERANCE_DB: f64 = 1.0;
+const SILENCE_DB: f64 = -60.0;
+
+pub struct Runner {
+    name: &'static str,
+    command: Command,
+    out: PathBuf,
+    /// Whether it prints its own time, which leaves out starting Python and importing the host.
+    times_itself: bool,
+    /// Deleted before each run, so that none gains from the last.
+    cache: Option<PathBuf>,
+    seconds: Vec<f64>,
+}
+
+impl Runner {
+    /// The whole process is timed, with no earlier scan of the plugins.
+    pub fn barwright(song: &Path, folder: &Path, plugins: &Path) -> Self {
+        let (out, home) = (folder.join("barwright.wav"), folder.join("home"));
+        let mut command = Command::new(Profile::Release.program());
+        command.arg("render").args([song, &out]).args(["--bits", "32f", "--tail", "0"]);
+        command.env("BARWRIGHT_HOME", &home).env("VST3_PATH", plugins.join("vst3"));
+        Self { name: "barwright", command, out, times_itself: false, cache: Some(home), seconds: Vec::new() }
+    }
+
+    /// A host and a job that `peer-render.py` knows.
+    pub fn peer(name: &'static str, job: &str, folder: &Path, inputs: &Path) -> Result<Self> {
+        let (out, mut command) = (folder.join(format!("{name}.wav")), Command::new(tools::python()?));
+        command.arg(tools::script("peer-render.py")).args([name, job]).args([inputs, &out]);
+        Ok(Self { name, command, out, times_itself: true, cache: None, seconds: Vec::new() })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let _ = std::fs::remove_file(&self.out);
+        let _ = self.cache.as_ref().map(std::fs::remove_dir_all);
+        let start = Instant::now();
+        let output =
+            self.command.stdin(Stdio::null()).output().with_context(|| format!("cannot start {}", self.name))?;
+        let mut seconds = start.elapsed().as_secs_f64();
+        let (said, complaints) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        // A warning of ours would mean that something was left out.
+        let clean = self.times_itself || complaints.is_empty();
+        ensure!(output.status.success() && clean, "{} failed: {}", self.name, complaints.trim());
+        if self.times_itself {
+            let time = said.lines().rev().find_map(|line| line.parse().ok());
+            seconds = time.with_context(|| format!("{} printed no time", self.name))?;
+        }
+        self.seconds.push(seconds);
+        Ok(())
+    }
+
+    /// Prints its times, and gives their median.
+    fn report(&mut self) -> f64 {
+        self.seconds.sort_by(f64::total_cmp);
+        let [fastest, median, slowest] = [0, RUNS / 2, RUNS - 1].map(|index| self.seconds[index]);
+        println!("  {:12} {median:7.3} s  ({fastest:.3} to {slowest:.3})", self.name);
+        median
+    }
+}
+
+/// Whether we take at most `target` of the fastest peer's time. Runs are interleaved, so that drift falls on all alike.
+pub fn race(mut ours: Runner, mut peers: Vec<Runner>, target: f64) -> Result<bool> {
+    for round in 1..=RUNS {
+        eprintln!("  run {round} of {RUNS}");
+        ours.run()?;
+        for peer in &mut peers {
+            peer.run()?;
+            compare(&ours.out, &peer.out).with_context(|| format!("our sound is not that of {}", peer.name))?;
+        }
+    }
+    let ratio = ours.report() / peers.iter_mut().map(Runner::report).fold(f64::INFINITY, f64::min);
+    println!("  {ratio:.2} of the faster peer's time; the target is at most {target}");
+    Ok(ratio <= target)
+}
+
+fn compare(ours: &Path, theirs: &Path) -> Result<()> {
+    let ((our_length, ours), (their_length, theirs)) = (levels(ours)?, levels(theirs)?);
+    ensure!(our_length == their_length, "it has {our_length} frames, and theirs {their_length}");
+    for (second, (ours, theirs)) in ours.into_iter().zip(theirs).enumerate() {
+        let alike = ours > SILENCE_DB && (ours - theirs).abs() < LEVEL_TOLERANCE_DB;
+        ensure!(alike, "at {second} s it is at {ours:.1} dB, and theirs at {theirs:.1} dB");
+    }
+    Ok(())
+}
+
+/// A file of floats' length in frames, and the mean power of each second in decibels.
+fn levels(path: &Path) -> Result<(u32, Vec<f64>)> {
+    let mut file = hound::WavReader::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let second = file.spec().sample_rate as usize * usize::from(file.spec().channels);
+    let samples = file.samples().collect::<Result<Vec<f32>, _>>()?;
+    let power = |part: &[f32]| part.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() / part.len() as f64;
+    Ok((file.duration(), samples.chunks(second).map(|part| 10.0 * power(part).log10()).collect()))
+}
