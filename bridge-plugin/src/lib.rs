@@ -1,1 +1,28 @@
-//! The Barwright VST3 and CLAP plugin.
+//! The Barwright plugin, for VST3 and CLAP.
+//!
+//! | Thread | Modules |
+//! |---|---|
+//! | The host's audio thread | `plugin`, `port`, `player` |
+//! | The host's other threads | `vst3`, `clap`, `editor` |
+//! | Ours | `hub`, `desk`, `binder` |
+//!
+//! The last two rows meet in `instance`, and reach the first only through `exchange`.
+#![allow(unsafe_code, reason = "VST3 and CLAP are C interfaces")]
+
+mod binder;
+mod clap;
+mod desk;
+mod dirty;
+mod editor;
+mod exchange;
+mod guard;
+mod hub;
+mod instance;
+mod player;
+mod plugin;
+mod port;
+mod state;
+mod vst3;
+
+#[cfg(test)]
+mod tests;

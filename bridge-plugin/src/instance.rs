@@ -1,0 +1,307 @@
+//! One plugin instance, as every thread but the audio thread sees it.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use barwright_link::Bridge;
+use barwright_song::Id;
+use barwright_ui::{HostView, InstanceView};
+use barwright_workbench::Command;
+use nice_plug_egui::RepaintNotifier;
+
+use crate::binder::Binder;
+use crate::desk::Desk;
+use crate::dirty::Dirty;
+use crate::exchange::{Readings, ScheduleSender};
+use crate::guard::{attempt, lock};
+use crate::hub::{Hub, Members, Waker};
+use crate::plugin::Parameters;
+use crate::state::Saved;
+
+/// How long activation waits for the song that `BARWRIGHT_SONG` names.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Instance {
+    pub readings: Readings,
+    pub parameters: Arc<Parameters>,
+    pub repaint: RepaintNotifier,
+    pub dirty: Dirty,
+    was_activated: AtomicBool,
+    /// Its transport fields are those last drawn.
+    host: Mutex<HostView>,
+    fault: Mutex<Option<String>>,
+    hub: Mutex<Option<Arc<Hub>>>,
+    song: Mutex<SongSide>,
+}
+
+struct SongSide {
+    binder: Binder,
+    desk: Option<Arc<Desk>>,
+    /// A song to open at the next chance.
+    wanted: Option<PathBuf>,
+    /// State that could not be read, and why. It is saved again as it came.
+    unreadable: Option<(Vec<u8>, &'static str)>,
+    audio: ScheduleSender,
+}
+
+impl Instance {
+    /// Starts no thread and touches no file, as this may be only a scan.
+    pub fn new(audio: ScheduleSender) -> Self {
+        let wanted = std::env::var_os("BARWRIGHT_SONG").and_then(|path| std::path::absolute(path).ok());
+        Self {
+            readings: Readings::default(),
+            parameters: Arc::default(),
+            repaint: RepaintNotifier::new(),
+            dirty: Dirty::default(),
+            was_activated: AtomicBool::new(false),
+            host: Mutex::default(),
+            fault: Mutex::default(),
+            hub: Mutex::default(),
+            song: Mutex::new(SongSide { binder: Binder::default(), desk: None, wanted, unreadable: None, audio }),
+        }
+    }
+
+    /// Runs `body`. If that panics, says so in the editor and gives `fallback`.
+    pub fn guard<T>(&self, fallback: T, body: impl FnOnce() -> T) -> T {
+        attempt(body).unwrap_or_else(|reason| {
+            self.report(format!("Barwright hit a bug ({reason}): save your project, and reload the plugin"));
+            fallback
+        })
+    }
+
+    fn report(&self, fault: String) {
+        *lock(&self.fault) = Some(fault);
+        self.repaint.request_repaint();
+    }
+
+    /// Joins the other instances, and starts their threads if it is the first.
+    pub fn start(self: &Arc<Self>) {
+        let mut hub = lock(&self.hub);
+        if hub.is_some() {
+            return;
+        }
+        match Hub::shared() {
+            Ok(shared) => {
+                if let Err(error) = &shared.link {
+                    let home = barwright_link::home();
+                    self.report(format!("cannot listen in {} ({error}): check that it is writable", home.display()));
+                }
+                shared.members.add(self.clone());
+                shared.waker.wake();
+                *hub = Some(shared);
+            }
+            Err(error) => self.report(format!("cannot start a thread ({error}): reload the plugin")),
+        }
+    }
+
+    pub fn activate(self: &Arc<Self>) {
+        self.was_activated.store(true, Ordering::Relaxed);
+        self.start();
+        // A host with no screen renders at once, and must not miss the first bars.
+        let deadline = Instant::now() + PATIENCE;
+        while self.awaits_first_song() && lock(&self.fault).is_none() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    fn awaits_first_song(&self) -> bool {
+        let song = lock(&self.song);
+        let is_coming = song.desk.as_ref().is_some_and(|desk| desk.is_loading() || desk.path().is_some());
+        song.binder.binding().song.is_none() && (song.wanted.is_some() || is_coming)
+    }
+
+    /// Leaves the other instances, and joins their threads if it is the last.
+    pub fn stop(&self) {
+        let hub = lock(&self.hub).take();
+        hub.iter().for_each(|hub| hub.members.remove(self));
+        let mut song = lock(&self.song);
+        let desk = song.desk.take();
+        // A host may start it again.
+        song.wanted = desk.as_ref().and_then(|desk| desk.path()).or(song.wanted.take());
+        drop((song, desk, hub));
+    }
+
+    /// Before nice-plug's wrapper is dropped.
+    pub fn close(&self) {
+        self.dirty.disconnect();
+        self.stop();
+    }
+
+    /// Not for the hub's own threads, which must never be the ones to drop it.
+    fn hub(&self) -> Option<Arc<Hub>> {
+        lock(&self.hub).clone()
+    }
+
+    fn wake(&self) {
+        lock(&self.hub).iter().for_each(|hub| hub.waker.wake());
+    }
+
+    pub fn desk(&self) -> Option<Arc<Desk>> {
+        lock(&self.song).desk.clone()
+    }
+
+    /// The hub's thread. Finds the instance a song, and has it play what that song now says.
+    pub fn tend(&self, members: &Members, waker: &Waker) {
+        let (others, host_track) = (members.desks_besides(self), lock(&self.host).track.clone());
+        let mut song = lock(&self.song);
+        let is_blank = |desk: &Arc<Desk>| desk.path().is_none() && !desk.is_loading() && !desk.state().busy;
+        let next = if let Some(path) = song.wanted.take() {
+            let shared = others.iter().find(|desk| desk.is_on(&path)).cloned();
+            Some(shared.unwrap_or_else(|| Desk::start(waker.clone(), Some(path))))
+        } else if song.binder.binding().song.is_none() && song.unreadable.is_none() && song.desk.iter().all(is_blank) {
+            agreed(&others)
+        } else {
+            None
+        };
+        let left = next.and_then(|desk| song.desk.replace(desk));
+
+        let (before, state) = (song.binder.binding().clone(), song.desk.as_ref().map(|desk| desk.state()));
+        if let Some(open) = state.as_ref().and_then(|state| state.song.as_ref()) {
+            song.unreadable = None;
+            song.binder.follow(open, host_track.as_deref());
+        }
+        let after = song.binder.binding().clone();
+        if !Arc::ptr_eq(&before.plays, &after.plays) {
+            song.audio.send(after.plays.clone());
+        }
+        drop((song, left));
+        if after != before {
+            self.dirty.mark();
+        }
+        self.repaint.request_repaint();
+    }
+
+    /// A desk for the editor to talk to, with or without a song. There is none while a song is being found.
+    pub fn editor_desk(&self) -> Option<Arc<Desk>> {
+        let (hub, mut song) = (self.hub()?, lock(&self.song));
+        if song.desk.is_none() && song.wanted.is_none() {
+            song.desk = Some(Desk::start(hub.waker.clone(), None));
+        }
+        song.desk.clone()
+    }
+
+    pub fn command(&self, command: Command) {
+        let (Some(hub), Some(mut desk)) = (self.hub(), self.desk()) else { return };
+        // Those that share the desk may be in another project, so they stay on their song.
+        if matches!(command, Command::Open(_) | Command::NewSong) {
+            let others = hub.members.desks_besides(self);
+            if let Command::Open(path) = &command
+                && others.iter().any(|other| other.is_on(path))
+            {
+                lock(&self.song).wanted = Some(path.clone());
+                return hub.waker.wake();
+            }
+            if others.iter().any(|other| Arc::ptr_eq(other, &desk)) {
+                desk = Desk::start(hub.waker.clone(), desk.path());
+                lock(&self.song).desk = Some(desk.clone());
+            }
+        }
+        desk.send(command);
+    }
+
+    pub fn bind(&self, track: Id) {
+        if let Some(open) = self.desk().map(|desk| desk.state()).as_ref().and_then(|state| state.song.as_ref()) {
+            lock(&self.song).binder.choose(open, track);
+            self.dirty.mark();
+            self.wake();
+        }
+    }
+
+    /// Whether the song file has edits that the DAW's project was saved without.
+    pub fn is_offering(&self) -> bool {
+        lock(&self.song).binder.is_offering()
+    }
+
+    pub fn accept_offer(&self) {
+        lock(&self.song).binder.accept();
+        self.wake();
+    }
+
+    pub fn save(&self) -> Option<Vec<u8>> {
+        let song = lock(&self.song);
+        match &song.unreadable {
+            Some((bytes, _)) => Some(bytes.clone()),
+            None => Saved { bypass: self.parameters.is_bypassed(), binding: song.binder.binding().clone() }.to_bytes(),
+        }
+    }
+
+    /// From the next block it plays what was saved, whether or not the song file is there.
+    pub fn load(&self, bytes: Vec<u8>) {
+        let (saved, unreadable) = match Saved::from_bytes(&bytes) {
+            Ok(saved) => (saved, None),
+            Err(reason) => (Saved::default(), Some((bytes, reason))),
+        };
+        self.parameters.set_bypassed(saved.bypass);
+        let mut song = lock(&self.song);
+        // Some hosts save and restore a new instance, which must not cost it its song.
+        if saved.binding.song.is_none() && song.binder.binding().song.is_none() && unreadable.is_none() {
+            song.unreadable = None;
+            return;
+        }
+        // The project may be someone else's, so it can name a song but never start an import.
+        let path = saved.binding.song.as_ref().map(|file| file.path.clone());
+        let path = path.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("barwright")));
+        // Hosts restore state at any time, and a turn that is under way goes on.
+        let stays = path.as_ref().zip(song.desk.as_ref()).is_some_and(|(path, desk)| desk.is_on(path));
+        let left = song.desk.take_if(|_| !stays);
+        (song.wanted, song.unreadable) = (path.filter(|_| !stays), unreadable);
+        song.audio.send(saved.binding.plays.clone());
+        song.binder = Binder::restored(saved.binding);
+        drop((song, left));
+        self.wake();
+    }
+
+    /// Records what the host says of itself and of our track.
+    pub fn learn(&self, change: impl FnOnce(&mut HostView)) {
+        change(&mut lock(&self.host));
+        self.wake();
+    }
+
+    pub fn host_view(&self) -> HostView {
+        let HostView { host, track, selected, .. } = lock(&self.host).clone();
+        HostView { host, track, selected, ..self.readings.view() }
+    }
+
+    pub fn repaint_if_host_moved(&self) {
+        let (now, mut drawn) = (self.readings.view(), lock(&self.host));
+        let now = HostView { host: drawn.host.clone(), track: drawn.track.clone(), selected: drawn.selected, ..now };
+        self.repaint.request_repaint_with(*drawn != now);
+        *drawn = now;
+    }
+
+    pub fn view(&self) -> InstanceView {
+        let song = lock(&self.song);
+        let is_looking = song.wanted.is_some() || song.desk.as_ref().is_some_and(|desk| desk.is_loading());
+        let missing = (song.binder.is_waiting_for_song() && !is_looking)
+            .then_some("the song's file is not here, so this plays what the project saved: open the song to edit it");
+        let notice = song.unreadable.as_ref().map(|&(_, reason)| reason).or(missing);
+        InstanceView {
+            track: song.binder.binding().track,
+            sounding: self.readings.is_sounding(),
+            message: lock(&self.fault).clone().or(notice.map(str::to_owned)),
+        }
+    }
+
+    #[cfg(test)]
+    pub fn lock_everything(&self) -> impl Sized {
+        (lock(&self.hub), lock(&self.song), lock(&self.host), lock(&self.fault))
+    }
+
+    /// What `barwright bridges` lists, once a host has activated the instance.
+    pub fn bridge(&self) -> Option<Bridge> {
+        let HostView { host, track, selected, playing, beat, bpm, meter, loop_range } = self.host_view();
+        let meter = meter.map(|meter| (meter.numerator, meter.denominator));
+        let song = lock(&self.song).binder.binding().song.as_ref().map(|file| file.path.display().to_string());
+        let bridge = Bridge { host, track, selected, playing, beat, bpm, meter, loop_range, song };
+        self.was_activated.load(Ordering::Relaxed).then_some(bridge)
+    }
+}
+
+/// The desk of the one song that the others have, unless they have several.
+fn agreed(others: &[Arc<Desk>]) -> Option<Arc<Desk>> {
+    let mut songs = others.iter().filter_map(|desk| Some((desk.path()?, desk)));
+    let (path, desk) = songs.next()?;
+    songs.all(|(other, _)| other == path).then(|| desk.clone())
+}

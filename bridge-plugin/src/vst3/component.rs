@@ -1,0 +1,172 @@
+//! The object that a VST3 host holds. It adds to nice-plug's: the host's name, the channel's name and selection,
+//! our own state, and marking the project as changed.
+
+use std::ffi::CStr;
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex};
+
+use nice_plug::prelude::Vst3Plugin;
+use nice_plug::wrapper::vst3::Wrapper;
+use vst3::Steinberg::Vst::ChannelContext::IInfoListener;
+use vst3::Steinberg::Vst::*;
+use vst3::Steinberg::*;
+use vst3::{Class, ComRef};
+
+use super::context_info::{Handler, IContextInfoHandler2, Provider, host_text};
+use super::forward::forward;
+use crate::guard::lock;
+use crate::instance::Instance;
+use crate::plugin::with_instance;
+use crate::state::{read_stream, write_stream};
+
+pub struct Component<P: Vst3Plugin> {
+    pub(super) wrapper: ManuallyDrop<Wrapper<P>>,
+    pub(super) instance: Arc<Instance>,
+    provider: Mutex<Option<Provider>>,
+}
+
+impl<P: Vst3Plugin> Class for Component<P> {
+    type Interfaces = (
+        IComponent,
+        IEditController,
+        IAudioProcessor,
+        IMidiMapping,
+        INoteExpressionController,
+        IProcessContextRequirements,
+        IUnitInfo,
+        IInfoListener,
+        IContextInfoHandler2,
+    );
+}
+
+impl<P: Vst3Plugin> Component<P> {
+    pub fn new() -> Option<Self> {
+        let (wrapper, instance) = with_instance(Wrapper::new)?;
+        Some(Self { wrapper: ManuallyDrop::new(wrapper), instance, provider: Mutex::default() })
+    }
+
+    fn set_handler(&self, handler: Option<ComRef<IComponentHandler>>) {
+        *lock(&self.provider) = handler.and_then(|handler| handler.cast()).map(Provider);
+        let handler = handler.and_then(|handler| handler.cast::<IComponentHandler2>());
+        self.instance.dirty.set_host(handler.map(|handler| -> Arc<dyn Fn() + Send + Sync> {
+            // SAFETY: the closure holds a reference to the handler.
+            Arc::new(move || _ = unsafe { handler.setDirty(1) })
+        }));
+    }
+}
+
+impl<P: Vst3Plugin> Drop for Component<P> {
+    fn drop(&mut self) {
+        self.instance.guard((), || self.instance.close());
+        // SAFETY: it is not used again.
+        self.instance.guard((), || unsafe { ManuallyDrop::drop(&mut self.wrapper) });
+    }
+}
+
+impl<P: Vst3Plugin> Handler for Component<P> {
+    fn context_changed(&self, key: &CStr) {
+        self.instance.guard((), || {
+            let Some(provider) = lock(&self.provider).clone() else { return };
+            // Ardour can notify while it holds locks, so it is asked only for what has changed.
+            if key.is_empty() || key == c"name" {
+                let name = provider.string(c"name");
+                self.instance.learn(|host| host.track = name.or(host.track.take()));
+            }
+            if key.is_empty() || key == c"selected" {
+                let selected = provider.value(c"selected").map(|selected| selected != 0);
+                self.instance.learn(|host| host.selected = selected);
+            }
+        });
+    }
+}
+
+impl<P: Vst3Plugin> IPluginBaseTrait for Component<P> {
+    unsafe fn initialize(&self, context: *mut FUnknown) -> tresult {
+        // SAFETY: `context` is null or the host's object, and `name` is the type that it writes.
+        self.instance.guard(kInternalError, || unsafe {
+            let mut name: String128 = [0; 128];
+            let host = ComRef::from_raw(context).and_then(|context| context.cast::<IHostApplication>());
+            if host.is_some_and(|host| host.getName(&mut name) == kResultOk) {
+                self.instance.learn(|host| host.host = host_text(&name));
+            }
+            self.wrapper.initialize(context)
+        })
+    }
+
+    /// The host may free its objects after this, and may keep ours for a while.
+    unsafe fn terminate(&self) -> tresult {
+        self.instance.guard(kInternalError, || {
+            self.set_handler(None);
+            self.instance.stop();
+            // SAFETY: neither call has anything to uphold.
+            unsafe {
+                self.wrapper.setComponentHandler(null_mut());
+                self.wrapper.terminate()
+            }
+        })
+    }
+}
+
+impl<P: Vst3Plugin> IComponentTrait for Component<P> {
+    forward! { IComponentTrait:
+        getControllerClassId(id: *mut TUID);
+        setIoMode(mode: IoMode);
+        getBusCount(media: MediaType, direction: BusDirection) -> int32, else 0;
+        getBusInfo(media: MediaType, direction: BusDirection, index: int32, info: *mut BusInfo);
+        getRoutingInfo(input: *mut RoutingInfo, output: *mut RoutingInfo);
+        activateBus(media: MediaType, direction: BusDirection, index: int32, state: TBool);
+        setActive(state: TBool);
+    }
+
+    unsafe fn setState(&self, stream: *mut IBStream) -> tresult {
+        // SAFETY: the stream is null or valid for this call.
+        let Some(stream) = (unsafe { ComRef::from_raw(stream) }) else { return kInvalidArgument };
+        let read = |buffer: &mut [u8]| {
+            let mut count = 0;
+            // Hosts disagree on the result at the end of a stream, so only the count is trusted.
+            // SAFETY: it writes no more than the length that it is given.
+            unsafe { stream.read(buffer.as_mut_ptr().cast(), buffer.len() as int32, &mut count) };
+            Some(usize::try_from(count).unwrap_or(0))
+        };
+        let restore = || read_stream(read).filter(|bytes| !bytes.is_empty()).map(|bytes| self.instance.load(bytes));
+        self.instance.guard(None, restore).map_or(kResultFalse, |()| kResultOk)
+    }
+
+    unsafe fn getState(&self, stream: *mut IBStream) -> tresult {
+        // SAFETY: the stream is null or valid for this call.
+        let Some(stream) = (unsafe { ComRef::from_raw(stream) }) else { return kInvalidArgument };
+        let write = |bytes: &[u8]| {
+            let (length, mut count) = (int32::try_from(bytes.len()).ok()?, 0);
+            // SAFETY: it only reads, and no more than the length that it is given.
+            let result = unsafe { stream.write(bytes.as_ptr().cast_mut().cast(), length, &mut count) };
+            usize::try_from(count).ok().filter(|_| result == kResultOk)
+        };
+        self.instance.guard(None, || write_stream(&self.instance.save()?, write)).map_or(kResultFalse, |()| kResultOk)
+    }
+}
+
+impl<P: Vst3Plugin> IEditControllerTrait for Component<P> {
+    forward! { IEditControllerTrait:
+        setComponentState(stream: *mut IBStream);
+        setState(stream: *mut IBStream);
+        getState(stream: *mut IBStream);
+        getParameterCount() -> int32, else 0;
+        getParameterInfo(index: int32, info: *mut ParameterInfo);
+        getParamStringByValue(id: ParamID, value: ParamValue, text: *mut String128);
+        getParamValueByString(id: ParamID, text: *mut TChar, value: *mut ParamValue);
+        normalizedParamToPlain(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
+        plainParamToNormalized(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
+        getParamNormalized(id: ParamID) -> ParamValue, else 0.0;
+        setParamNormalized(id: ParamID, value: ParamValue);
+        createView(name: FIDString) -> *mut IPlugView, else null_mut();
+    }
+
+    unsafe fn setComponentHandler(&self, handler: *mut IComponentHandler) -> tresult {
+        // SAFETY: `handler` is null or the host's object.
+        self.instance.guard(kInternalError, || unsafe {
+            self.set_handler(ComRef::from_raw(handler));
+            self.wrapper.setComponentHandler(handler)
+        })
+    }
+}
