@@ -31,7 +31,11 @@ enum Task {
     /// Fetches the hosts and plugins that the tests need, and runs the tests
     Test(test::Options),
     /// Bundles the plugin, makes a song, edits it, and renders it before and after
-    Demo,
+    Demo {
+        /// Build without optimisation
+        #[arg(long)]
+        debug: bool,
+    },
     /// Times Barwright beside other hosts
     Bench {
         /// The jobs to time; all of them if none is named
@@ -52,9 +56,9 @@ impl Task {
                 Ok(())
             }
             Self::Test(options) => test::run(&options),
-            Self::Demo => {
+            Self::Demo { debug } => {
                 packages::ensure(&[Purpose::Build])?;
-                demo::run()
+                demo::run(if debug { Profile::Debug } else { Profile::Release })
             }
             Self::Bench { jobs } => {
                 packages::ensure(&[Purpose::Build, Purpose::Peers])?;

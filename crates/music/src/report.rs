@@ -97,7 +97,7 @@ fn track_lines(old: &Score, new: &Score, id: Id, middle_c: i8, with_bars: bool) 
         }
     }
     if lines.len() > before_bars && bars.len() > BARS_SHOWN {
-        lines.push(format!("  and {} more", words::count(bars.len() - BARS_SHOWN, "bar")));
+        lines.push(format!("  and {}", words::count(bars.len() - BARS_SHOWN, "more bar")));
     }
     for (target, spans) in &diff.curves {
         let lane = Lane::of(track, *target, select::home_channel(new, track));

@@ -90,8 +90,9 @@ pub(crate) fn track(score: &Score, name: &str) -> Result<Id> {
         found = numbered().filter(|(track, _)| words::folded(&track.name) == folded).collect();
     }
     if found.is_empty() {
-        let number = folded.trim_start_matches("track").trim_start_matches([' ', '#']).parse::<usize>();
-        found = numbered().filter(|(_, place)| number.as_ref() == Ok(place)).collect();
+        let (named, number) = folded.rsplit_once('#').unwrap_or(("", folded.trim_start_matches("track")));
+        let is_named = |track: &Track| ["", "track", &words::folded(&track.name)].contains(&named.trim());
+        found = numbered().filter(|&(track, place)| number.trim().parse() == Ok(place) && is_named(track)).collect();
     }
     let name = name.trim().escape_debug();
     match found.as_slice() {
@@ -108,7 +109,7 @@ pub(crate) fn track(score: &Score, name: &str) -> Result<Id> {
             )
         }
         several => {
-            let numbers = words::list(several.iter().map(|(_, place)| format!("#{place}")), 16);
+            let numbers = words::list(several.iter().map(|(_, place)| format!("\"{name} #{place}\"")), 16);
             refuse!("{} tracks are called \"{name}\"; choose by number: {numbers}", several.len())
         }
     }

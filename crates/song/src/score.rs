@@ -52,10 +52,13 @@ impl Score {
         self.tracks.iter().find(|track| track.role == Role::Master)
     }
 
-    /// What to call a track in a message: its name or, with none, its number.
+    /// What to call a track in a message: its name, with its number if that is not enough.
     pub fn track_label(&self, id: Id) -> String {
         match self.tracks.iter().enumerate().find(|(_, track)| track.id == id) {
             Some((index, track)) if track.name.trim().is_empty() => format!("Track {}", index + 1),
+            Some((index, track)) if self.tracks.iter().any(|twin| twin.id != id && twin.name == track.name) => {
+                format!("{} #{}", track.name.trim(), index + 1)
+            }
             Some((_, track)) => track.name.trim().to_owned(),
             None => "a removed track".to_owned(),
         }

@@ -68,15 +68,20 @@ fn split(text: &str) -> Result<Vec<String>> {
             '\'' | '‘' => &['\'', '’'],
             _ => &[],
         };
-        let (word, after) = match rest.split_once('=').filter(|(flag, _)| flag.starts_with("--") && !flag.contains(' '))
-        {
-            Some(halves) => halves,
-            None if closers.is_empty() => rest.split_once([' ', '\t', '\u{a0}', '\u{3000}']).unwrap_or((rest, "")),
-            None => (rest[first.len_utf8()..].split_once(closers))
+        // A line break inside a value stays, as it separates bars of notation. One beside a flag is a space.
+        let is_name = words.is_empty() || rest.starts_with("--");
+        let ends_word = |&(at, c): &(usize, char)| match c {
+            '=' => is_name,
+            '\n' | '\r' => is_name || rest[at..].trim_start().starts_with("--"),
+            _ => c.is_whitespace(),
+        };
+        let (word, after) = match rest.char_indices().find(ends_word) {
+            Some((at, c)) if closers.is_empty() => (&rest[..at], &rest[at + c.len_utf8()..]),
+            None if closers.is_empty() => (rest, ""),
+            _ => (rest[first.len_utf8()..].split_once(closers))
                 .ok_or_else(|| Error::Misuse(format!("the quote that opens with {first} is never closed; close it")))?,
         };
-        // A line break stays inside its word, as it separates bars of notation.
-        words.push(if word.starts_with("--") || words.is_empty() { word.trim_end() } else { word }.to_owned());
+        words.push(word.to_owned());
         rest = after.trim_start();
     }
     Ok(words)

@@ -35,6 +35,15 @@ pub enum Loudness {
     Hit(u8),
 }
 
+impl Loudness {
+    pub fn or(self, unsaid: u8) -> u8 {
+        match self {
+            Self::Unsaid => unsaid,
+            Self::Line(velocity) | Self::Own(velocity) | Self::Hit(velocity) => velocity,
+        }
+    }
+}
+
 impl Part<'_> {
     /// A line with no bar number goes in the bar after the one before it, and the first in `first_bar`.
     pub(super) fn parse(&self, text: &str, first_bar: Option<u32>) -> Result<Vec<Line>> {

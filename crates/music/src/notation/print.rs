@@ -96,9 +96,7 @@ impl Part<'_> {
             // A reader should not have to add up a whole bar to find a beat.
             unanchored += 1;
             if start != next || (unanchored > 3 && (start - bar_start).0 % pulse.0 == 0) {
-                let is_on = |parts: i64| (start - bar_start).0 % (pulse.0 / parts).max(1) == 0;
-                let is_triplet = is_on(24) && !is_on(8);
-                word += &format!("@{}", time::beat_text(&self.meter, bar, start, if is_triplet { 2 } else { 4 }));
+                word += &format!("@{}", time::exact_beat_text(&self.meter, bar, start));
                 unanchored = 1;
             }
             word.extend(velocity.map(|velocity| format!("v{velocity}")));
@@ -126,7 +124,9 @@ impl Part<'_> {
         let span = self.meter.bar(bar);
         let mut by_drum: BTreeMap<Key, Vec<&Shown>> = BTreeMap::new();
         notes.iter().for_each(|note| by_drum.entry(note.real.note.key).or_default().push(note));
-        let line = |(key, hits): (Key, Vec<&Shown>)| {
+        let line = |(key, mut hits): (Key, Vec<&Shown>)| {
+            // Of a flam's two strokes, the louder is marked last, and so shows.
+            hits.sort_by_key(|note| note.real.note.velocity.midi());
             let coarsest = time::greatest_divisor(span.length().0, Ticks::BEAT.0);
             let step = hits.iter().fold(coarsest, |step, hit| time::greatest_divisor(step, (hit.start - span.start).0));
             let step = step.max(Ticks::BEAT.0 / 24);

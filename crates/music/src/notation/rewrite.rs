@@ -83,17 +83,27 @@ impl Part<'_> {
             &|old, new| same_start(old, new) && same_key(old, new),
             &|old, new| same_start(old, new) && mode == Mode::Replace && new.length.is_some(),
         ];
-        let mut kept = Vec::new();
+        let mut pairs: Vec<(Shown, Written)> = Vec::new();
         for is_pair in pairings {
             new.retain(|written| {
                 let nearest = (0..old.len()).filter(|&i| is_pair(&old[i], written));
-                let nearest = nearest.min_by_key(|&i| old[i].real.note.key.number().abs_diff(written.key.number()));
+                let nearest = nearest.min_by_key(|&i| distance(&old[i].real.note, written, usual));
                 let Some(was) = nearest.map(|index| old.remove(index)) else { return true };
-                edits.push(NoteEdit::change(track, was.real.clone(), |note| update(note, &was, written, usual)));
-                kept.push((written.start, written.key));
+                pairs.push((was, *written));
                 false
             });
         }
+        let mut shifts = BTreeMap::new();
+        for (was, written) in &pairs {
+            let shift = match written.loudness {
+                Loudness::Line(level) if level != usual => {
+                    *shifts.entry(level).or_insert_with(|| shift_to(level, &pairs))
+                }
+                _ => 0,
+            };
+            edits.push(NoteEdit::change(track, was.real.clone(), |note| update(note, was, written, shift)));
+        }
+        let kept: Vec<_> = pairs.iter().map(|(_, written)| (written.start, written.key)).collect();
         // A flam reads as one hit in a drum line, so writing that hit back keeps both strokes.
         old.retain(|note| {
             mode == Mode::Replace && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key)))
@@ -108,10 +118,7 @@ impl Part<'_> {
                 .map(|next| next.start)
                 .min();
             let room = next.unwrap_or(self.meter.bar(self.meter.bar_at(written.start)).end) - written.start;
-            let velocity = match written.loudness {
-                Loudness::Unsaid => usual,
-                Loudness::Line(velocity) | Loudness::Own(velocity) | Loudness::Hit(velocity) => velocity,
-            };
+            let velocity = written.loudness.or(usual);
             let length = written.length.unwrap_or(HIT_LENGTH.min(room));
             let note = Note::new(ids.fresh(), written.start, length, written.key, Velocity::from_midi(velocity));
             edits.push(NoteEdit::add(track, Note { channel, ..note }));
@@ -120,12 +127,25 @@ impl Part<'_> {
     }
 }
 
+/// Picks among notes that start together: by pitch, then by how loud they are.
+fn distance(old: &Note, new: &Written, usual: u8) -> (u8, u8) {
+    let real = old.velocity.midi();
+    let shown = if matches!(new.loudness, Loudness::Hit(_)) { hit(real).1 } else { real };
+    (old.key.number().abs_diff(new.key.number()), shown.abs_diff(new.loudness.or(usual)))
+}
+
 fn has_length(old: &Shown, length: Ticks) -> bool {
     old.length == length || (old.real.note.length - length).abs() < ROUNDING + ROUNDING
 }
 
-/// Changes what was written differently from how it read. `usual` is the velocity that its line read with.
-fn update(note: &mut Note, was: &Shown, written: &Written, usual: u8) {
+/// What brings the notes written after a `v` to that level. Moving them all by as much keeps their differences.
+fn shift_to(level: u8, pairs: &[(Shown, Written)]) -> i32 {
+    let under = pairs.iter().filter(|(_, written)| written.loudness == Loudness::Line(level));
+    i32::from(level) - i32::from(line_velocity(&under.map(|(was, _)| was.clone()).collect::<Vec<_>>()))
+}
+
+/// Changes what was written differently from how it read.
+fn update(note: &mut Note, was: &Shown, written: &Written, shift: i32) {
     note.key = written.key;
     if let Some(length) = written.length.filter(|&length| !has_length(was, length)) {
         note.length = (was.start + length - note.start).max(length / 2).max(Ticks(1));
@@ -134,8 +154,7 @@ fn update(note: &mut Note, was: &Shown, written: &Written, usual: u8) {
     let velocity = match written.loudness {
         Loudness::Unsaid => real,
         Loudness::Hit(velocity) if hit(real).1 == velocity => real,
-        // A new level for the line moves each note by as much, which keeps their differences.
-        Loudness::Line(level) => (i32::from(real) + i32::from(level) - i32::from(usual)).clamp(1, 127) as u8,
+        Loudness::Line(_) => (i32::from(real) + shift).clamp(1, 127) as u8,
         Loudness::Own(velocity) | Loudness::Hit(velocity) => velocity,
     };
     if velocity != real {

@@ -40,9 +40,20 @@ pub fn parse_length(text: &str) -> Result<Ticks> {
 }
 
 /// The beat that `at` is on in `bar`, counting the meter's own beats from 1.
-pub fn beat_text(meter: &MeterMap, bar: u32, at: Ticks, places: i32) -> String {
+fn beat_text(meter: &MeterMap, bar: u32, at: Ticks, places: i32) -> String {
     let start = meter.bar_start(bar);
     words::decimal(1.0 + (at - start).0 as f64 / meter.meter_at(start).pulse().0 as f64, places)
+}
+
+/// The shortest text that [`parse_beat`] reads back as `at`.
+pub fn exact_beat_text(meter: &MeterMap, bar: u32, at: Ticks) -> String {
+    let (short, long) = (beat_text(meter, bar, at, 2), beat_text(meter, bar, at, 4));
+    match parse_beat(meter, bar, &short) {
+        Ok(read) if read == at => short,
+        // A third decimal stops it being read as a triplet.
+        _ if long == short && long.contains('.') => long + "0",
+        _ => long,
+    }
 }
 
 /// Reads a beat of `bar`. The barline after it counts too, and so does a moment before it, for a note played early.
