@@ -47,6 +47,12 @@ impl Mark {
         }
     }
 
+    /// Of several on one tick, the last of those with the most force holds. That is the last track's tempo or meter, as
+    /// in any player, but the first track's key, since later tracks may be transposing instruments.
+    pub fn force(&self, track: usize) -> usize {
+        if matches!(self, Self::Key { .. }) { usize::MAX - track } else { track }
+    }
+
     pub fn encode(&self) -> Message {
         let bytes = match self {
             Self::Tempo(microseconds) => microseconds.to_be_bytes()[1..].to_vec(),

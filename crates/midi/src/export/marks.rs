@@ -22,14 +22,7 @@ pub(super) fn add(
     sheets: &mut [Sheet],
     warnings: &mut Vec<Warning>,
 ) {
-    let sheet_of: HashMap<usize, usize> =
-        layout.slots.iter().enumerate().filter_map(|(sheet, slot)| Some((slot.source?.0, sheet))).collect();
-    let mut originals: HashMap<(u8, Ticks), Vec<Original<'_>>> = HashMap::new();
-    for (index, source) in layout.origin.iter().flat_map(|origin| origin.tracks.iter().enumerate()) {
-        for (event, mark) in source.marks.iter().filter_map(|event| Some((event, Mark::decode(&event.message)?))) {
-            originals.entry((mark.kind(), event.at)).or_default().push((sheet_of.get(&index).copied(), event, mark));
-        }
-    }
+    let originals = originals(layout);
     let mut runs: BTreeMap<(usize, u8), Vec<Timed>> = BTreeMap::new();
     for ((kind, at), (marks, place)) in within(wanted(score, window.span, warnings), window) {
         let mut put = |sheet: Option<usize>, place, message| {
@@ -43,7 +36,7 @@ pub(super) fn add(
             for &(sheet, event, _) in if layout.is_intact { written } else { holding } {
                 put(sheet, place_of(sheet, event), event.message.clone());
             }
-        } else if let Some(&(sheet, event, _)) = written.first() {
+        } else if let Some(&(sheet, event, _)) = holding.first() {
             marks.iter().for_each(|mark| put(sheet, place_of(sheet, event), mark.encode()));
         } else {
             let is_implied = |mark: &Mark| layout.is_intact && at == Ticks::ZERO && Mark::DEFAULTS.contains(mark);
@@ -53,6 +46,22 @@ pub(super) fn add(
     for ((sheet, _), run) in runs {
         sheets[sheet].runs.push(run);
     }
+}
+
+/// By kind and time, with the one that holds last.
+fn originals<'a>(layout: &Layout<'a>) -> HashMap<(u8, Ticks), Vec<Original<'a>>> {
+    let sheet_of: HashMap<usize, usize> =
+        layout.slots.iter().enumerate().filter_map(|(sheet, slot)| Some((slot.source?.0, sheet))).collect();
+    let mut all = Vec::new();
+    for (index, source) in layout.origin.iter().flat_map(|origin| origin.tracks.iter().enumerate()) {
+        all.extend(source.marks.iter().filter_map(|event| Some((index, event, Mark::decode(&event.message)?))));
+    }
+    all.sort_by_key(|(index, _, mark)| mark.force(*index));
+    let mut found: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, event, mark) in all {
+        found.entry((mark.kind(), event.at)).or_default().push((sheet_of.get(&index).copied(), event, mark));
+    }
+    found
 }
 
 /// Those that the file covers, and at its start the tempo, meter and key that hold there.

@@ -14,8 +14,13 @@ use crate::meta;
 
 pub(super) fn fill_lanes(score: &mut Score, tracks: &[Contents], ids: &mut IdSource) {
     let defaults = Mark::DEFAULTS;
-    let written = tracks.iter().flat_map(|track| &track.marks).map(|(event, mark)| (event.at, event.id, mark));
-    // Of several on one tick, the last holds. Only markers stand side by side.
+    let mut written = Vec::new();
+    for (index, track) in tracks.iter().enumerate() {
+        written.extend(track.marks.iter().map(|(event, mark)| (mark.force(index), (event.at, event.id, mark))));
+    }
+    written.sort_by_key(|(force, _)| *force);
+    let written = written.into_iter().map(|(_, mark)| mark);
+    // Only markers stand side by side on a tick.
     let mut holding = BTreeMap::new();
     for (at, id, mark) in defaults.iter().map(|mark| (Ticks::ZERO, ids.fresh(), mark)).chain(written) {
         holding.insert((at, mark.kind(), matches!(mark, Mark::Marker(_)).then_some(id)), (id, mark));

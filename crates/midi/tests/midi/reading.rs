@@ -13,7 +13,7 @@ fn warnings(bytes: &[u8]) -> String {
 #[test]
 fn the_conductor_fills_the_lanes_and_is_no_track() {
     let conductor = "00ff0303536b79 00ff5804 09032408 00ff5902fd01 00ff0201a9 00ff5103 0f4240 60ff060141 00ff060142";
-    let bytes = file(1, 96, &[conductor, &format!("00ff5103 03d090 {TWO_NOTES}"), "00ff0303566f78"]);
+    let bytes = file(1, 96, &[conductor, &format!("00ff5103 03d090 {TWO_NOTES}"), "00ff0303566f78 00ff59020200"]);
     let song = song(&bytes);
     let score = &song.score;
     assert_eq!(score.tracks.iter().map(|track| track.name.as_str()).collect::<Vec<_>>(), ["", "Vox"]);
