@@ -1,8 +1,9 @@
 //! From a track's devices to the stages that play it, with a built-in sound where its instrument is missing.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use barwright_song::{Device, DeviceKind, DeviceRole, Score, Span, Target, Track, Warning};
+use barwright_song::{Device, DeviceKind, DeviceRole, Id, Score, Span, Target, Timeline, Track, Warning};
 
 use crate::clock::Clock;
 use crate::gain::{Gain, Law};
@@ -105,9 +106,14 @@ impl Builder<'_> {
     }
 
     fn warn_of_unplayed(&mut self, track: &Track) {
-        let mut placements = self.score.placements(track.id, self.played).into_iter();
-        if placements.any(|placement| !self.score.timeline(placement.timeline).audio.is_empty()) {
+        let placements = self.score.placements(track.id, self.played);
+        let used: HashSet<Id> = placements.iter().map(|placement| placement.timeline).collect();
+        let timelines: Vec<&Timeline> = used.into_iter().map(|id| self.score.timeline(id)).collect();
+        if timelines.iter().flat_map(|timeline| timeline.audio.iter()).any(|audio| !audio.video) {
             self.warn(track, "audio clips cannot be played yet, so they are silent".to_owned());
+        }
+        if timelines.iter().flat_map(|timeline| timeline.notes.iter()).any(|note| note.expression.is_some()) {
+            self.warn(track, "note expression cannot be played yet, so the notes sound without it".to_owned());
         }
         let effects = track.devices.iter().filter(|device| is_standard_effect(device) && device.enabled.is_on());
         let names: Vec<&str> = effects.map(name_of).collect();

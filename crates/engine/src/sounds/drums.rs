@@ -6,7 +6,7 @@ use super::dsp::{Strike, decibels, either_way};
 use super::ringing::{Burst, MOST_MODES, Mode, Ringing};
 
 /// The amplitude of a part whose level is 1, at full velocity, in dBFS.
-const KIT_LEVEL: f32 = -13.0;
+const KIT_LEVEL: f32 = -14.0;
 
 /// Each mode's frequency, level and decay, as shares of the first one's.
 type Modes = &'static [[f32; 3]];
@@ -118,12 +118,12 @@ impl Drum {
 }
 
 fn kick(hertz: f32, decay: f32) -> Drum {
-    let drum = Drum::tone(KICK, hertz, 1.2, decay).sharp(1.9, 0.1).noise(1200.0, 5000.0, 0.13, 0.03);
+    let drum = Drum::tone(KICK, hertz, 1.2, decay).sharp(1.9, 0.1).noise(1200.0, 5000.0, 0.22, 0.035);
     Drum { room: 0.04, ..drum.choking(KICKS) }
 }
 
 fn snare(hertz: f32, top: f32, decay: f32) -> Drum {
-    let shell = Drum::tone(SKIN, hertz, 0.65, 0.22).sharp(0.3, 0.07);
+    let shell = Drum::tone(SKIN, hertz, 0.75, 0.25).sharp(0.3, 0.07);
     Drum { room: 0.2, ..shell.noise(1500.0, top, 0.27, decay).noise(400.0, 3500.0, 0.22, 0.11).at(-0.05) }
 }
 
@@ -136,22 +136,22 @@ fn hand_drum(hertz: f32, decay: f32, pan: f32) -> Drum {
 }
 
 fn hat(level: f32, decay: f32) -> Drum {
-    let pair = Drum::SILENT.metal(3100.0, 15_000.0, 0.8 * level, decay).noise(6500.0, 15_000.0, level, decay);
+    let pair = Drum::SILENT.metal(2300.0, 14_000.0, level, decay).noise(6500.0, 15_000.0, level, decay);
     Drum { room: 0.08, ..pair.noise(1500.0, 9000.0, 0.5 * level, 0.025).at(-0.3).choking(HATS) }
 }
 
 fn crash(low: f32, decay: f32, pan: f32) -> Drum {
-    let wash = Burst { attack: 0.012, ..Burst::new(3200.0, 11_000.0, 0.1, decay) };
-    Drum::SILENT.metal(low, 11_000.0, 0.075, decay).burst(wash).noise(700.0, 9000.0, 0.11, 0.2 * decay).at(pan)
+    let wash = Burst { attack: 0.012, ..Burst::new(3200.0, 9500.0, 0.085, 0.85 * decay) };
+    Drum::SILENT.metal(low, 10_000.0, 0.085, decay).burst(wash).noise(700.0, 9000.0, 0.11, 0.2 * decay).at(pan)
 }
 
 fn ride(low: f32) -> Drum {
-    let cymbal = Drum::SILENT.metal(low, 12_000.0, 0.042, 3.0);
+    let cymbal = Drum::SILENT.metal(low, 12_000.0, 0.046, 4.0);
     cymbal.noise(5000.0, 13_000.0, 0.022, 2.0).noise(4000.0, 13_000.0, 0.07, 0.07).at(0.35)
 }
 
 fn shaker(low: f32, attack: f32, decay: f32, pan: f32) -> Drum {
-    Drum::SILENT.burst(Burst { attack, ..Burst::new(low, 13_000.0, 0.14, decay) }).at(pan)
+    Drum::SILENT.burst(Burst { attack, ..Burst::new(low, 13_000.0, 0.22, decay) }).at(pan)
 }
 
 /// A run of clicks, as of a stick over ridges.
@@ -169,29 +169,29 @@ pub fn drum(key: u8) -> Drum {
         34 => Drum::tone(BELL, 2100.0, 0.15, 0.6),
         35 => kick(47.0, 0.5),
         36 => kick(53.0, 0.4),
-        37 => Drum::tone(STICK, 440.0, 0.25, 0.08).noise(1500.0, 7000.0, 0.13, 0.03).at(-0.05),
+        37 => Drum::tone(STICK, 440.0, 0.36, 0.1).noise(1500.0, 7000.0, 0.2, 0.04).at(-0.05),
         38 => snare(185.0, 8500.0, 0.32),
         39 => {
             scrape(950.0, 0.42, 3, 0.01).burst(Burst { attack: 0.02, ..Burst::new(950.0, 4000.0, 0.42, 0.25) }).at(0.1)
         }
         40 => snare(215.0, 11_000.0, 0.26),
         41 => tom(73.0, 0.5),
-        42 => hat(0.1, 0.12),
+        42 => hat(0.15, 0.14),
         43 => tom(87.0, 0.35),
-        44 => hat(0.06, 0.1).metal(900.0, 8000.0, 0.05, 0.08),
+        44 => hat(0.1, 0.12).metal(900.0, 8000.0, 0.09, 0.1),
         45 => tom(104.0, 0.2),
-        46 => hat(0.07, 1.0),
+        46 => hat(0.075, 1.3),
         47 => tom(123.0, 0.0),
         48 => tom(147.0, -0.15),
-        49 => crash(420.0, 2.8, -0.4),
+        49 => crash(420.0, 3.6, -0.4),
         50 => tom(175.0, -0.3),
         51 => ride(380.0),
         52 => crash(260.0, 1.7, 0.55).noise(1200.0, 5000.0, 0.12, 0.7),
         53 => Drum { modes: ROD, tone: [730.0, 0.06, 1.8], ..ride(380.0) },
-        54 => shaker(6000.0, 0.003, 0.2, 0.4).metal(4700.0, 13_000.0, 0.07, 0.4),
+        54 => shaker(6000.0, 0.003, 0.2, 0.4).metal(4700.0, 13_000.0, 0.11, 0.4),
         55 => crash(800.0, 1.1, -0.2),
-        56 => Drum::tone(BELL, 555.0, 0.22, 0.35).noise(1500.0, 6000.0, 0.06, 0.02).at(0.25),
-        57 => crash(340.0, 3.1, 0.4),
+        56 => Drum::tone(BELL, 555.0, 0.3, 0.35).noise(1500.0, 6000.0, 0.06, 0.02).at(0.25),
+        57 => crash(340.0, 3.9, 0.4),
         58 => scrape(2200.0, 0.12, 12, 0.028).metal(1700.0, 4200.0, 0.05, 1.0).at(-0.45),
         59 => ride(460.0).at(0.5),
         60 => hand_drum(410.0, 0.16, 0.4),

@@ -3,6 +3,7 @@
 use std::f32::consts::{LN_10, PI};
 
 use fastrand::Rng;
+use wide::f32x4;
 
 /// The frames that a voice makes at a time. Its envelopes and controllers move once in each.
 pub const CHUNK: usize = 32;
@@ -47,6 +48,12 @@ pub fn fall(seconds: f32, decay: f32) -> f32 {
     decibels(-60.0 * seconds / decay)
 }
 
+/// A straight line that reaches `to` on a chunk's last frame.
+#[inline]
+pub fn ramp(from: f32, to: f32) -> [f32; CHUNK] {
+    std::array::from_fn(|frame| from + (to - from) * ((frame + 1) as f32 / CHUNK as f32))
+}
+
 /// `value`, or nothing once it is too small to matter.
 pub fn flushed(value: f32) -> f32 {
     if value.abs() < 1e-9 { 0.0 } else { value }
@@ -81,32 +88,31 @@ pub fn body_power(plain: f32, formants: &[Formant], hertz: f32) -> f32 {
     real * real + imaginary * imaginary
 }
 
-/// Two-pole state-variable filters side by side, which stay stable while they are swept.
-#[derive(Clone, Copy)]
-pub struct Filters<const N: usize> {
-    coefficients: [[f32; N]; 3],
-    state: [[f32; N]; 2],
+/// Four two-pole state-variable filters side by side, which stay stable while they are swept.
+#[derive(Clone, Copy, Default)]
+pub struct Filters {
+    coefficients: [f32x4; 3],
+    state: [f32x4; 2],
 }
 
-impl<const N: usize> Filters<N> {
-    pub const CLOSED: Self = Self { coefficients: [[0.0; N]; 3], state: [[0.0; N]; 2] };
-
+impl Filters {
     pub fn tune(&mut self, lanes: std::ops::Range<usize>, hertz: f32, q: f32, rate: f32) {
         let slope = (PI * (hertz / rate).min(HIGHEST)).tan();
         let scale = 1.0 / (1.0 + slope * (slope + 1.0 / q));
         for (row, value) in self.coefficients.iter_mut().zip([scale, slope * scale, slope * slope * scale]) {
-            row[lanes.clone()].fill(value);
+            let mut values = row.to_array();
+            values[lanes.clone()].fill(value);
+            *row = values.into();
         }
     }
 
     /// The low-pass and the band-pass, whose peak is `q` times the input.
     #[inline]
-    pub fn next(&mut self, input: [f32; N]) -> ([f32; N], [f32; N]) {
-        let ([a, b, c], [first, second]) = (&self.coefficients, self.state);
-        let band: [f32; N] = std::array::from_fn(|i| a[i] * first[i] + b[i] * (input[i] - second[i]));
-        let low: [f32; N] = std::array::from_fn(|i| second[i] + b[i] * first[i] + c[i] * (input[i] - second[i]));
-        self.state =
-            [std::array::from_fn(|i| 2.0 * band[i] - first[i]), std::array::from_fn(|i| 2.0 * low[i] - second[i])];
+    pub fn next(&mut self, input: f32x4) -> (f32x4, f32x4) {
+        let ([a, b, c], [first, second]) = (self.coefficients, self.state);
+        let band = a * first + b * (input - second);
+        let low = second + b * first + c * (input - second);
+        self.state = [band + band - first, low + low - second];
         (low, band)
     }
 }
@@ -115,27 +121,29 @@ impl<const N: usize> Filters<N> {
 pub struct Hiss {
     chance: Rng,
     scale: f32,
-    /// The high-pass and then, a frame behind, the low-pass.
-    filters: Filters<2>,
-    between: f32,
+    high_pass: Filters,
+    low_pass: Filters,
 }
 
 impl Hiss {
     const Q: f32 = 0.8;
 
     pub fn new([low, high]: [f32; 2], strike: &mut Strike) -> Self {
-        let mut filters = Filters::CLOSED;
-        filters.tune(0..1, low.min(0.3 * strike.rate), Self::Q, strike.rate);
-        filters.tune(1..2, high, Self::Q, strike.rate);
+        let [mut high_pass, mut low_pass] = [Filters::default(); 2];
+        high_pass.tune(0..4, low.min(0.3 * strike.rate), Self::Q, strike.rate);
+        low_pass.tune(0..4, high, Self::Q, strike.rate);
         let scale = (1.5 * strike.rate / (high - 0.7 * low)).sqrt();
-        Self { chance: strike.chance.fork(), scale, filters, between: 0.0 }
+        Self { chance: strike.chance.fork(), scale, high_pass, low_pass }
     }
 
-    #[inline]
-    pub fn sample(&mut self) -> f32 {
-        let white = either_way(&mut self.chance) * self.scale;
-        let (low, band) = self.filters.next([white, self.between]);
-        self.between = white - band[0] / Self::Q - low[0];
-        low[1]
+    pub fn chunk(&mut self) -> [f32; CHUNK] {
+        let (mut high_pass, mut low_pass, mut out) = (self.high_pass, self.low_pass, [0.0; CHUNK]);
+        for sample in &mut out {
+            let white = f32x4::splat(either_way(&mut self.chance) * self.scale);
+            let (low, band) = high_pass.next(white);
+            *sample = low_pass.next(white - band * Self::Q.recip() - low).0.to_array()[0];
+        }
+        (self.high_pass, self.low_pass) = (high_pass, low_pass);
+        out
     }
 }

@@ -3,10 +3,11 @@
 use std::f32::consts::{FRAC_PI_4, SQRT_2, TAU};
 
 use fastrand::Rng;
+use wide::f32x4;
 
 use super::channel::Controls;
 use super::dsp::{
-    CHUNK, Chunk, Filters, Formant, HIGHEST, Hiss, Strike, audibility, body_power, either_way, fall, flushed,
+    CHUNK, Chunk, Filters, Formant, HIGHEST, Hiss, Strike, audibility, body_power, either_way, fall, flushed, ramp,
 };
 use super::waves::{Wave, Waves};
 
@@ -89,8 +90,8 @@ pub struct Holding {
     /// Octaves of cutoff from the controllers, smoothed.
     opening: Option<f32>,
     players: [Player; MOST_PLAYERS],
-    low_pass: Filters<2>,
-    body: [Filters<FORMANTS>; 2],
+    low_pass: Filters,
+    body: [Filters; 2],
     body_gains: [f32; FORMANTS],
     hiss: Hiss,
     chance: Rng,
@@ -101,7 +102,7 @@ impl Holding {
         let (hertz, rate) = (strike.hertz(), strike.rate);
         let octaves = patch.cutoff.1 * strike.octaves() + patch.bite * (strike.velocity - 0.79);
         let cutoff = (patch.cutoff.0 * octaves.exp2()).max(1.5 * hertz);
-        let (mut body, mut body_gains) = (Filters::CLOSED, [0.0; FORMANTS]);
+        let (mut body, mut body_gains) = (Filters::default(), [0.0; FORMANTS]);
         for (lane, (formant, gain)) in patch.body.iter().zip(&mut body_gains).enumerate() {
             body.tune(lane..lane + 1, formant.hertz, formant.q, rate);
             *gain = formant.gain / formant.q;
@@ -113,7 +114,7 @@ impl Holding {
             // Neighbours in pitch sit apart, so that neither side is the sharp one.
             let seat = place(index).abs().sqrt() * if index % 2 == 0 { flip } else { -flip };
             let (right, left) = ((1.0 + seat * patch.spread) * FRAC_PI_4).sin_cos();
-            // The first of several leads, so that the rest can never quite cancel it.
+            // Of two, one leads, so that they can never quite cancel.
             let share = if patch.players == 2 { [0.9, 0.44][index] } else { (patch.players as f32).sqrt().recip() };
             *player = Player {
                 phase: if patch.players == 1 { 0 } else { strike.chance.u32(..) },
@@ -137,7 +138,7 @@ impl Holding {
             envelope: 0.0,
             opening: None,
             players,
-            low_pass: Filters::CLOSED,
+            low_pass: Filters::default(),
             body: [body; 2],
             body_gains,
             hiss: Hiss::new([(2.0 * hertz).clamp(600.0, 3000.0), 6000.0], strike),
@@ -167,10 +168,12 @@ impl Holding {
         let from = std::mem::replace(&mut self.envelope, self.level * rise * settled);
         // There is more breath while the note is finding its pitch.
         let noise = patch.noise * (1.0 + 2.0 * (1.0 - rise));
-        for frame in 0..CHUNK {
-            let gain = from + (self.envelope - from) * (frame + 1) as f32 / CHUNK as f32;
-            let breath = if noise > 0.0 { noise * self.hiss.sample() } else { 0.0 };
-            out.iter_mut().for_each(|side| side[frame] = (side[frame] * self.trim + breath) * gain);
+        let breath = if noise > 0.0 { self.hiss.chunk() } else { [0.0; CHUNK] };
+        let gains = ramp(from, self.envelope);
+        for side in out {
+            for ((sample, breath), gain) in side.iter_mut().zip(breath).zip(gains) {
+                *sample = (*sample * self.trim + breath * noise) * gain;
+            }
         }
         self.level * settled
     }
@@ -183,7 +186,7 @@ impl Holding {
         let depth = wheel.max(patch.vibrato * ((age - 0.12) / 0.4).clamp(0.0, 1.0));
         let scoop = patch.scoop * flushed(fall(age, 0.2));
         // The filters would sink into denormals on pure silence.
-        *out = [[1e-15; CHUNK]; 2];
+        *out = [ramp(0.0, 1e-15); 2];
         for player in self.players.iter_mut().take(patch.players) {
             if self.chance.f32() < 5.0 * step {
                 player.drift.1 = either_way(&mut self.chance);
@@ -192,32 +195,22 @@ impl Holding {
             player.vibrato.0 = (player.vibrato.0 + player.vibrato.1 * (1.0 + 0.06 * player.drift.0) * step) % 1.0;
             let cents = player.cents + depth * (TAU * player.vibrato.0).sin() + patch.drift * player.drift.0 - scoop;
             let advance = (hertz * (cents / 1200.0).exp2() / self.rate * 2f32.powi(32)) as u32;
-            let mut wave = [0.0; CHUNK];
-            for sample in &mut wave {
-                *sample = cycle.at(player.phase);
-                player.phase = player.phase.wrapping_add(advance);
-            }
+            let wave = cycle.chunk(&mut player.phase, advance);
             for (side, gain) in out.iter_mut().zip(player.gains) {
-                side.iter_mut().zip(wave).for_each(|(sum, sample)| *sum += sample * gain);
+                side.iter_mut().zip(&wave).for_each(|(sum, sample)| *sum += sample * gain);
             }
         }
     }
 
     fn colour(&mut self, [left, right]: &mut Chunk) {
         let (mut low_pass, mut body) = (self.low_pass, self.body);
-        for (left, right) in left.iter_mut().zip(right.iter_mut()) {
-            [*left, *right] = low_pass.next([*left, *right]).0;
-        }
-        if !self.patch.body.is_empty() {
-            let (plain, gains) = (self.patch.plain, self.body_gains);
-            let through = |filters: &mut Filters<FORMANTS>, sample: f32| {
-                let (_, band) = filters.next([sample; FORMANTS]);
-                let [a, b, c, d] = std::array::from_fn(|lane| band[lane] * gains[lane]);
-                plain * sample + (a + c) + (b + d)
-            };
-            for (left, right) in left.iter_mut().zip(right) {
-                (*left, *right) = (through(&mut body[0], *left), through(&mut body[1], *right));
-            }
+        let (plain, gains) = (self.patch.plain, f32x4::from(self.body_gains));
+        let through = |filters: &mut Filters, sample: f32| {
+            plain * sample + (filters.next(f32x4::splat(sample)).1 * gains).reduce_add()
+        };
+        for (left, right) in left.iter_mut().zip(right) {
+            let [dull_left, dull_right, ..] = low_pass.next([*left, *right, 0.0, 0.0].into()).0.to_array();
+            (*left, *right) = (through(&mut body[0], dull_left), through(&mut body[1], dull_right));
         }
         (self.low_pass, self.body) = (low_pass, body);
     }

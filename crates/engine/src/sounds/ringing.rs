@@ -2,6 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use wide::f32x8;
+
 use super::dsp::{CHUNK, Chunk, HIGHEST, Hiss, INAUDIBLE, Strike, audibility, fall, flushed};
 
 const LANES: usize = 8;
@@ -44,18 +46,15 @@ impl Group {
     }
 
     /// Returns the power that is left.
-    fn add_to(&mut self, mid: &mut [[f32; LANES]; CHUNK], side: &mut [[f32; LANES]; CHUNK]) -> f32 {
-        let Self { mut x, mut y, turn: [cos, sin], side: width, .. } = *self;
+    fn add_to(&mut self, mid: &mut [f32x8; CHUNK], side: &mut [f32x8; CHUNK]) -> f32 {
+        let [mut x, mut y, cos, sin, width] = [self.x, self.y, self.turn[0], self.turn[1], self.side].map(f32x8::from);
         for (mid, side) in mid.iter_mut().zip(side) {
-            for lane in 0..LANES {
-                mid[lane] += y[lane];
-                side[lane] += x[lane] * width[lane];
-                (x[lane], y[lane]) =
-                    (x[lane] * cos[lane] - y[lane] * sin[lane], x[lane] * sin[lane] + y[lane] * cos[lane]);
-            }
+            *mid += y;
+            *side += x * width;
+            (x, y) = (x * cos - y * sin, x * sin + y * cos);
         }
-        (self.x, self.y) = (x.map(flushed), y.map(flushed));
-        (0..LANES).map(|lane| self.x[lane].powi(2) + self.y[lane].powi(2)).sum()
+        (self.x, self.y) = (x.to_array().map(flushed), y.to_array().map(flushed));
+        (x * x + y * y).reduce_add()
     }
 }
 
@@ -93,14 +92,14 @@ struct Noise {
 
 impl Noise {
     fn add_to(&mut self, [left, right]: &mut Chunk) {
-        for (left, right) in left.iter_mut().zip(right) {
+        for ((left, right), hiss) in left.iter_mut().zip(right).zip(self.hiss.chunk()) {
             if self.repeats > 0 && self.wait == 0 {
                 (self.level, self.wait, self.repeats) = (self.peak, self.gap, self.repeats - 1);
             }
             self.wait = self.wait.saturating_sub(1);
             self.level *= self.keep;
             self.heard += (self.level - self.heard) * self.pace;
-            let sample = self.hiss.sample() * self.heard;
+            let sample = hiss * self.heard;
             *left += sample;
             *right += sample;
         }
@@ -194,7 +193,7 @@ impl Ringing {
             self.pitch = pitch;
             groups.iter_mut().for_each(|group| group.tune(pitch));
         }
-        let (mut mid, mut side) = ([[0.0; LANES]; CHUNK], [[0.0; LANES]; CHUNK]);
+        let (mut mid, mut side) = ([f32x8::ZERO; CHUNK], [f32x8::ZERO; CHUNK]);
         let (mut power, mut lasting) = (0.0, 0);
         for (index, group) in groups.iter_mut().enumerate() {
             let left = group.add_to(&mut mid, &mut side);
@@ -206,9 +205,8 @@ impl Ringing {
         }
         self.modes = lasting * LANES;
 
-        let sum = |[a, b, c, d, e, f, g, h]: [f32; LANES]| ((a + e) + (c + g)) + ((b + f) + (d + h));
         for frame in 0..CHUNK {
-            let (mid, side) = (sum(mid[frame]), sum(side[frame]));
+            let (mid, side) = (mid[frame].reduce_add(), side[frame].reduce_add());
             (out[0][frame], out[1][frame]) = (mid - side, mid + side);
         }
         if self.onset.0 < 1.0 {

@@ -1,6 +1,8 @@
 //! A small, soft room: eight delays that feed one another.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+
+use wide::{f32x4, f32x8};
 
 use super::dsp::{INAUDIBLE, fall};
 use crate::audio::Sides;
@@ -31,14 +33,15 @@ impl Lines {
     }
 
     #[inline]
-    fn read(&self, now: usize) -> [f32; LINES] {
-        std::array::from_fn(|line| self.history[now.wrapping_sub(self.lengths[line]) & (self.history.len() - 1)][line])
+    fn read(&self, now: usize) -> f32x8 {
+        let mask = self.history.len() - 1;
+        f32x8::from_array(std::array::from_fn(|line| self.history[now.wrapping_sub(self.lengths[line]) & mask][line]))
     }
 
     #[inline]
-    fn write(&mut self, now: usize, values: [f32; LINES]) {
+    fn write(&mut self, now: usize, values: f32x8) {
         let index = now & (self.history.len() - 1);
-        self.history[index] = values;
+        self.history[index] = values.to_array();
     }
 }
 
@@ -46,11 +49,11 @@ pub struct Room {
     lines: Lines,
     smears: Lines,
     now: usize,
-    keep: [f32; LINES],
+    keep: f32x8,
     /// How fast the one-pole filters at the two ends of the band follow their input.
     paces: [f32; 2],
-    bass: [f32; 2],
-    dulled: [f32; LINES],
+    bass: f32x8,
+    dulled: f32x8,
     /// Frames until it may stop, if nothing more is heard.
     awake: usize,
 }
@@ -61,10 +64,10 @@ impl Room {
             lines: Lines::new(LINE_SECONDS, rate),
             smears: Lines::new(SMEAR_SECONDS, rate),
             now: 0,
-            keep: std::array::from_fn(|line| fall(LINE_SECONDS[line] + SMEAR_SECONDS[line], DECAY)),
+            keep: f32x8::from_array(std::array::from_fn(|line| fall(LINE_SECONDS[line] + SMEAR_SECONDS[line], DECAY))),
             paces: BAND.map(|hertz| 1.0 - (-TAU * hertz / rate).exp()),
-            bass: [0.0; 2],
-            dulled: [0.0; LINES],
+            bass: f32x8::ZERO,
+            dulled: f32x8::ZERO,
             awake: 0,
         }
     }
@@ -88,27 +91,27 @@ impl Room {
     }
 
     #[inline]
-    fn next(&mut self, input: [f32; 2]) -> [f32; 2] {
+    fn next(&mut self, [left, right]: [f32; 2]) -> [f32; 2] {
         self.now = self.now.wrapping_add(1);
-        self.bass = [0, 1].map(|side| self.bass[side] + (input[side] + FLOOR - self.bass[side]) * self.paces[0]);
-        let input = [input[0] - self.bass[0], input[1] - self.bass[1]];
+        let input = f32x8::from_array([left, right, left, right, left, right, left, right]) + FLOOR;
+        self.bass += (input - self.bass) * self.paces[0];
 
-        let (arrived, held) = (self.lines.read(self.now), self.smears.read(self.now));
-        let smearing: [f32; LINES] = std::array::from_fn(|line| arrived[line] + SMEAR * held[line]);
+        let held = self.smears.read(self.now);
+        let smearing = self.lines.read(self.now) + held * SMEAR;
         self.smears.write(self.now, smearing);
-        for line in 0..LINES {
-            self.dulled[line] += (held[line] - SMEAR * smearing[line] - self.dulled[line]) * self.paces[1];
-        }
-        let mixed = scatter(std::array::from_fn(|line| self.dulled[line] * self.keep[line]));
-        self.lines.write(self.now, std::array::from_fn(|line| mixed[line] + input[line % 2] + FLOOR));
-        let [a, b, c, d, e, f, g, h] = self.dulled;
+        self.dulled += (held - smearing * SMEAR - self.dulled) * self.paces[1];
+        self.lines.write(self.now, scatter(self.dulled * self.keep) + (input - self.bass) + FLOOR);
+        let [a, b, c, d, e, f, g, h] = self.dulled.to_array();
         [0.4 * (a - c + e - g), 0.4 * (b - d + f - h)]
     }
 }
 
-/// A Hadamard matrix: every line feeds every other, and no energy is gained or lost.
+/// A Hadamard matrix: every line feeds every other equally, and no energy is gained or lost.
 #[inline]
-fn scatter(lines: [f32; LINES]) -> [f32; LINES] {
-    let pass = |[a, b, c, d, e, f, g, h]: [f32; LINES]| [a + b, c + d, e + f, g + h, a - b, c - d, e - f, g - h];
-    pass(pass(pass(lines))).map(|line| line / (LINES as f32).sqrt())
+fn scatter(lines: f32x8) -> f32x8 {
+    let [a, b, c, d, e, f, g, h] = lines.to_array();
+    let (first, second) = (f32x4::from_array([a, b, c, d]), f32x4::from_array([e, f, g, h]));
+    let reflect = |four: f32x4| (four - 0.5 * four.reduce_add()).to_array();
+    let ([a, b, c, d], [e, f, g, h]) = (reflect(first + second), reflect(first - second));
+    f32x8::from_array([a, b, c, d, e, f, g, h]) * FRAC_1_SQRT_2
 }

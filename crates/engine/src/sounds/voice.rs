@@ -6,7 +6,7 @@ use barwright_song::{Channel, Key};
 
 use super::channel::Controls;
 use super::drums::Drum;
-use super::dsp::{CHUNK, Chunk, INAUDIBLE, Strike, decibels, fall, flushed};
+use super::dsp::{CHUNK, Chunk, INAUDIBLE, Strike, decibels, fall, flushed, ramp};
 use super::held::Holding;
 use super::patches::{Model, Patch};
 use super::ringing::Ringing;
@@ -14,7 +14,7 @@ use super::waves::Waves;
 use crate::audio::Sides;
 
 /// The RMS level of a note at velocity 100, before its patch's own. A band of them comes to about -20 LUFS.
-const NOTE_LEVEL: f32 = -31.0;
+const NOTE_LEVEL: f32 = -31.5;
 /// Decays: of a voice whose place is needed, of a hi-hat that is closed, and of a string that is struck again.
 const STOLEN: f32 = 0.03;
 const CHOKED: f32 = 0.06;
@@ -179,8 +179,7 @@ impl Voice {
         let smoothed = [0, 1].map(|side| wanted[side] + flushed(smoothed[side] - wanted[side]) * lagging);
         let to = smoothed.map(|gain| gain * self.fade);
         for ((samples, from), to) in self.chunk.iter_mut().zip(from).zip(to) {
-            let slope = (to - from) / CHUNK as f32;
-            samples.iter_mut().zip(1..).for_each(|(sample, frame): (_, i32)| *sample *= from + slope * frame as f32);
+            samples.iter_mut().zip(ramp(from, to)).for_each(|(sample, gain)| *sample *= gain);
         }
         (self.gains, self.used) = (Some((smoothed, to)), 0);
     }

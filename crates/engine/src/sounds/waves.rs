@@ -3,6 +3,8 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::LazyLock;
 
+use super::dsp::CHUNK;
+
 const BITS: u32 = 11;
 const LENGTH: usize = 1 << BITS;
 const MOST_HARMONICS: usize = 400;
@@ -53,12 +55,17 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    /// A whole turn of `phase` is 2^32.
-    #[inline]
-    pub fn at(&self, phase: u32) -> f32 {
-        let index = (phase >> (32 - BITS)) as usize;
-        let between = (phase & (u32::MAX >> BITS)).cast_signed() as f32 / (1 << (32 - BITS)) as f32;
-        self.samples[index] + (self.samples[index + 1] - self.samples[index]) * between
+    /// Moves `phase` on by `advance` for each frame. A whole turn is 2^32.
+    pub fn chunk(&self, phase: &mut u32, advance: u32) -> [f32; CHUNK] {
+        let phases: [u32; CHUNK] = std::array::from_fn(|frame| phase.wrapping_add(advance.wrapping_mul(frame as u32)));
+        *phase = phase.wrapping_add(advance.wrapping_mul(CHUNK as u32));
+        // Looking up comes first, by itself, so that the arithmetic can vectorise.
+        let pairs =
+            phases.map(|phase| (phase >> (32 - BITS)) as usize).map(|at| [self.samples[at], self.samples[at + 1]]);
+        std::array::from_fn(|frame| {
+            let between = (phases[frame] & (u32::MAX >> BITS)).cast_signed() as f32 / (1 << (32 - BITS)) as f32;
+            pairs[frame][0] + (pairs[frame][1] - pairs[frame][0]) * between
+        })
     }
 }
 

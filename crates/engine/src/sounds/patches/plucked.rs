@@ -27,7 +27,7 @@ const GRAND: Wire = Wire {
     knock: Burst { attack: 0.001, ..Burst::new(70.0, 750.0, 0.4, 0.16) },
 };
 
-pub const PIANO: Patch = Patch { touch: 1.6, key_pan: 0.4, wheel: 15.0, ..wire(1.5, 0.38, 0.22, GRAND) };
+pub const PIANO: Patch = Patch { touch: 1.35, key_pan: 0.4, wheel: 15.0, ..wire(1.5, 0.38, 0.22, GRAND) };
 pub const BRIGHT_PIANO: Patch = Patch { model: Model::Wire(Wire { brightness: [700.0, 4500.0], ..GRAND }), ..PIANO };
 
 const QUILL: Wire = Wire {
@@ -61,7 +61,7 @@ const GUITAR: Wire = Wire {
 const STEEL: Wire = Wire { position: 0.13, slope: 0.85, brightness: [2000.0, 7500.0], treble_decay: 2.2, ..GUITAR };
 const ELECTRIC: Wire = Wire {
     slope: 0.8,
-    brightness: [1300.0, 3800.0],
+    brightness: [1600.0, 4800.0],
     treble_decay: 2.5,
     aftersound: 0.0,
     body: &[formant(2700.0, 2.0, 1.3)],
@@ -81,19 +81,25 @@ pub const PIZZICATO: Patch = wire(0.0, 0.7, 0.35, PINCHED);
 const BASS: Wire = Wire {
     stiffness: (6e-5, 0.0),
     position: 0.19,
-    slope: 1.15,
+    slope: 1.0,
     brightness: [700.0, 2300.0],
     decay: (3.6, 0.45),
     treble_decay: 0.35,
     aftersound: 0.0,
-    lowest: 30.0,
+    lowest: 45.0,
     body: &[formant(750.0, 1.2, 0.7)],
     width: 0.0,
     knock: Burst { attack: 0.001, ..Burst::new(150.0, 1600.0, 0.12, 0.04) },
 };
-const UPRIGHT: Wire =
-    Wire { position: 0.23, decay: (1.8, 0.45), treble_decay: 0.1, body: &[formant(110.0, 2.0, 0.6)], ..BASS };
-const PICKED: Wire = Wire { position: 0.13, slope: 1.05, brightness: [1400.0, 5000.0], treble_decay: 0.7, ..BASS };
+const UPRIGHT: Wire = Wire {
+    position: 0.23,
+    slope: 1.2,
+    decay: (1.8, 0.45),
+    treble_decay: 0.1,
+    body: &[formant(110.0, 2.0, 0.6)],
+    ..BASS
+};
+const PICKED: Wire = Wire { position: 0.13, slope: 0.9, brightness: [1400.0, 5000.0], treble_decay: 0.7, ..BASS };
 
 pub const FINGER_BASS: Patch = Patch { touch: 1.2, ..wire(5.0, 0.12, 0.02, BASS) };
 pub const UPRIGHT_BASS: Patch = Patch { model: Model::Wire(UPRIGHT), release: 0.2, room: 0.08, ..FINGER_BASS };

@@ -47,9 +47,8 @@ pub const DRAWBAR_ORGAN: Patch = Patch { touch: 0.6, tremolo: 0.15, ..held(-1.0,
 pub const PIPE_ORGAN: Patch = Patch { touch: 0.6, ..held(-1.0, 0.5, 0.4, PIPES) };
 pub const ACCORDION: Patch = held(-1.0, 0.12, 0.18, BELLOWS);
 
-const CABINET: &[Formant] = &[formant(130.0, 1.4, 0.8), formant(900.0, 1.6, 1.0), formant(2500.0, 2.2, 3.0)];
+const CABINET: &[Formant] = &[formant(130.0, 1.4, 0.35), formant(850.0, 1.3, 1.5), formant(2500.0, 2.2, 3.0)];
 const DRIVEN: Held = Held {
-    wave: Wave::Hollow,
     players: 2,
     detune: 7.0,
     spread: 0.6,
@@ -58,7 +57,7 @@ const DRIVEN: Held = Held {
     q: 1.0,
     bite: 0.9,
     bloom: 0.5,
-    plain: 0.6,
+    plain: 0.25,
     body: CABINET,
     noise: 0.03,
     drift: 3.0,
@@ -75,7 +74,7 @@ const VIOLIN_BODY: &[Formant] =
 const CELLO_BODY: &[Formant] =
     &[formant(105.0, 4.0, 0.8), formant(200.0, 3.5, 1.5), formant(430.0, 4.0, 1.0), formant(1550.0, 2.2, 1.4)];
 const SECTION_BODY: &[Formant] =
-    &[formant(230.0, 2.0, 0.8), formant(480.0, 3.0, 0.9), formant(1050.0, 3.0, 0.45), formant(2600.0, 2.0, 0.9)];
+    &[formant(230.0, 2.0, 0.5), formant(480.0, 3.0, 0.9), formant(1050.0, 2.5, 0.65), formant(2600.0, 2.0, 0.9)];
 const BOWED: Held = Held {
     attack: 0.13,
     cutoff: (3800.0, 0.3),
@@ -106,39 +105,40 @@ const SECTION: Held = Held {
 pub const VIOLIN: Patch = held(1.5, 0.35, 0.28, BOWED);
 pub const CELLO: Patch =
     held(1.5, 0.4, 0.25, Held { cutoff: (3000.0, 0.35), body: CELLO_BODY, vibrato: 13.0, ..BOWED });
-pub const STRINGS: Patch = Patch { wheel: 18.0, ..held(-1.0, 0.8, 0.36, SECTION) };
+pub const STRINGS: Patch = Patch { wheel: 18.0, ..held(-1.5, 0.8, 0.36, SECTION) };
 pub const SLOW_STRINGS: Patch = Patch { model: Model::Held(Held { attack: 0.65, ..SECTION }), release: 1.3, ..STRINGS };
 
 const AAH: &[Formant] =
-    &[formant(330.0, 2.0, 0.35), formant(700.0, 5.0, 1.6), formant(1120.0, 7.0, 1.3), formant(2850.0, 8.0, 0.9)];
+    &[formant(330.0, 2.0, 0.2), formant(700.0, 5.0, 1.6), formant(1120.0, 7.0, 1.3), formant(2850.0, 8.0, 0.9)];
 const VOICES: Held = Held { attack: 0.22, plain: 0.03, body: AAH, noise: 0.015, vibrato: 16.0, scoop: 18.0, ..SECTION };
 pub const CHOIR: Patch = held(-1.0, 0.7, 0.4, VOICES);
 
 const BRASS: Held = Held {
     attack: 0.05,
     sustain: (0.85, 1.2),
-    cutoff: (2600.0, 0.35),
+    cutoff: (3300.0, 0.35),
     q: 0.85,
     bite: 2.4,
     bloom: 2.0,
     sweep: (0.4, 0.8),
-    plain: 0.35,
-    body: &[formant(1250.0, 1.3, 2.2), formant(2500.0, 2.5, 0.9)],
+    plain: 0.08,
+    body: &[formant(1300.0, 1.7, 2.2), formant(2300.0, 2.0, 1.5)],
     noise: 0.006,
     vibrato: 5.0,
     drift: 3.0,
     scoop: 35.0,
     ..STEADY
 };
-const LOW_BRASS: Held = Held { attack: 0.06, cutoff: (1900.0, 0.55), body: &[formant(560.0, 1.3, 1.8)], ..BRASS };
+const LOW_BELL: &[Formant] = &[formant(600.0, 1.5, 1.8), formant(1300.0, 1.8, 1.1)];
+const LOW_BRASS: Held = Held { attack: 0.06, cutoff: (2400.0, 0.5), body: LOW_BELL, ..BRASS };
 const HORNS: Held =
-    Held { attack: 0.08, cutoff: (1000.0, 0.5), body: &[formant(400.0, 1.5, 1.8)], vibrato: 0.0, scoop: 20.0, ..BRASS };
+    Held { attack: 0.08, cutoff: (1400.0, 0.5), body: &[formant(500.0, 1.6, 1.8)], vibrato: 0.0, scoop: 20.0, ..BRASS };
 
 pub const TRUMPET: Patch = held(2.0, 0.18, 0.26, BRASS);
 pub const TROMBONE: Patch = held(2.0, 0.2, 0.26, LOW_BRASS);
 pub const HORN: Patch = held(1.5, 0.3, 0.38, HORNS);
 pub const BRASS_SECTION: Patch =
-    held(0.5, 0.22, 0.28, Held { players: 4, detune: 9.0, spread: 0.7, plain: 0.9, ..BRASS });
+    held(0.5, 0.22, 0.28, Held { players: 4, detune: 9.0, spread: 0.7, plain: 0.45, ..BRASS });
 
 const WOODWIND: Held = Held {
     attack: 0.05,
