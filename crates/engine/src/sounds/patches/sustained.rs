@@ -123,7 +123,7 @@ const BRASS: Held = Held {
     sweep: (0.4, 0.8),
     plain: 0.08,
     body: &[formant(1300.0, 1.7, 2.2), formant(2300.0, 2.0, 1.5)],
-    noise: 0.006,
+    noise: 0.003,
     vibrato: 5.0,
     drift: 3.0,
     scoop: 35.0,
