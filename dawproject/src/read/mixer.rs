@@ -1,6 +1,6 @@
 //! Tracks, their channels and their sends.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use barwright_song::{Content, Id, IdSource, Parameter, Role, Send, Track, Unit};
 
@@ -25,6 +25,7 @@ impl Reader<'_> {
         }
         let mut tracks: Vec<Track> = strips.iter().zip(0..).map(|(strip, index)| self.track(*strip, index)).collect();
         choose_master(&mut tracks);
+        switch_off_silent_feedback(&mut tracks);
         for track in &tracks {
             for parameter in track.parameters() {
                 self.parameters
@@ -178,5 +179,15 @@ fn choose_master(tracks: &mut [Track]) {
     let master = claimants.max_by_key(|track| (track.output.is_none(), claim(track))).map(|track| track.id);
     for track in tracks.iter_mut().filter(|track| track.role == Role::Master && Some(track.id) != master) {
         track.role = Role::Group;
+    }
+}
+
+/// Bitwig gives each effect track a send to every one, itself included, and 5.1 has no way to say that those are off.
+fn switch_off_silent_feedback(tracks: &mut [Track]) {
+    let mut passed = HashSet::new();
+    for track in tracks.iter_mut().filter(|track| matches!(track.role, Role::Effect | Role::Master)) {
+        passed.insert(track.id);
+        let backward = track.sends.iter_mut().filter(|send| send.to.is_some_and(|to| passed.contains(&to)));
+        backward.filter(|send| send.level.gain_of(send.level.value) == 0.0).for_each(|send| send.enabled.value = 0.0);
     }
 }

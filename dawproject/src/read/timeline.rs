@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use barwright_song::limits::MAX_DEPTH;
 use barwright_song::{
     Audio, Channel, Clip, Id, Key, Marker, Note, Point, Target, TempoMap, Ticks, Timeline, Velocity, Warp,
 };
@@ -12,9 +13,6 @@ use crate::ImportError;
 use crate::clock::{Clock, TimeUnit};
 use crate::schema::{is_absent, is_timeline, parse_value, read_color, read_value};
 use crate::xml::{Document, Node};
-
-/// Through aliases, the walk can go deeper than the document does.
-const MAX_WALK: usize = 300;
 
 /// A timeline's parts, in the order that they were found.
 #[derive(Default)]
@@ -70,6 +68,7 @@ impl Reader<'_> {
                 self.score.set_timeline(timeline);
                 self.places.homes.insert(track, home);
             } else if !timeline.is_empty() {
+                timeline.clips.iter().for_each(|clip| self.disown(clip));
                 let starts =
                     timeline.clips.iter().map(|clip| clip.start).chain(timeline.notes.first().map(|note| note.start));
                 self.notices.add(None, starts.min(), "clips or lanes that belong to no track are kept, but not played");
@@ -81,6 +80,17 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A clip that is not in the song keeps its content, which its aliases in the song can then only borrow.
+    fn disown(&mut self, clip: &Clip) {
+        let Some(Home { owner: Some((owner, parts)), origin, .. }) = self.places.homes.get(&clip.timeline) else {
+            return;
+        };
+        if let Some(&content) = parts.first().filter(|_| Some(*owner) == self.places.node(clip.id)) {
+            self.places.borrowed.insert(clip.timeline, (content, *origin));
+            self.places.homes.remove(&clip.timeline);
+        }
     }
 
     fn launcher_slot(&mut self, slot: Node, track: Option<Id>) {
@@ -95,7 +105,8 @@ impl Reader<'_> {
         let name = document.name(node);
         if !is_timeline(name) {
             return Ok(());
-        } else if site.depth > MAX_WALK {
+        } else if site.depth > MAX_DEPTH {
+            // Through aliases, the walk can go deeper than the document does.
             return Err(ImportError::TooDeep);
         }
         site.depth += 1;

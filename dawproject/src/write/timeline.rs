@@ -39,7 +39,9 @@ impl<'a> Writer<'a> {
         let nothing = Timeline::default();
         let (old, new) = (if home.is_some() { self.old.timeline(id) } else { &nothing }, self.new.timeline(id));
         let home = home.unwrap_or_default();
-        let site = Site { track, holder, origin, is_retimed: self.is_retimed(home.origin, origin) };
+        // Unwarped audio does not follow the tempo, so neither does the gain curve beside it.
+        let is_retimed = self.is_retimed(home.origin, origin) && new.audio.iter().all(|audio| !audio.warps.is_empty());
+        let site = Site { track, holder, origin, is_retimed };
         self.notes(site, home.notes, old, new);
         self.clips(site, home.clips, old, new);
         self.audio(site, old, new);

@@ -43,9 +43,9 @@ impl Document {
         node
     }
 
-    /// As [`Self::add`], with the name and attributes of `like`.
+    /// As [`Self::add`], with the name and attributes that `like` has in the source.
     pub fn add_like(&mut self, parent: Node, like: Node) -> Node {
-        let tag = self.tag(like).to_owned();
+        let tag = self.source_tag(like).to_owned();
         self.add(parent, &tag)
     }
 

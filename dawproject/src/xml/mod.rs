@@ -69,10 +69,12 @@ impl Document {
 
     /// Its name and attributes, without the brackets.
     fn tag(&self, node: Node) -> &str {
-        self.edit(node).and_then(|edit| edit.tag.as_deref()).unwrap_or_else(|| {
-            let element = self.element(node);
-            self.slice(element.start + 1, element.inner - if element.inner == element.end { 2 } else { 1 })
-        })
+        self.edit(node).and_then(|edit| edit.tag.as_deref()).unwrap_or_else(|| self.source_tag(node))
+    }
+
+    fn source_tag(&self, node: Node) -> &str {
+        let element = self.element(node);
+        self.slice(element.start + 1, element.inner - if element.inner == element.end { 2 } else { 1 })
     }
 
     pub fn len(&self) -> usize {

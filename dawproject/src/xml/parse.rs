@@ -26,6 +26,7 @@ fn elements(text: &str) -> Result<Vec<Element>, ImportError> {
     let body = text.trim_start_matches('\u{feff}');
     let skipped = text.len() - body.len();
     let mut reader = Reader::from_str(body);
+    reader.config_mut().allow_dangling_amp = true;
     let (mut elements, mut open, mut lead) = (Vec::<Element>::new(), Vec::<usize>::new(), 0);
     loop {
         let event = reader.read_event();
