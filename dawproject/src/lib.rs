@@ -85,7 +85,12 @@ pub fn export(
     files::attach(&mut reading.score, origin);
 
     let mut notices = Notices::default();
-    let entries = write::write(&mut document, reading, &song.score, origin, *options, &mut notices);
+    reading.score.info.clone_from(&song.score.info);
+    let entries = if !is_new && !options.unroll && reading.score == song.score {
+        origin.entries.clone()
+    } else {
+        write::write(&mut document, reading, &song.score, origin, *options, &mut notices)
+    };
     files::report_unpacked(&song.score, &mut notices);
 
     let mut rewritten = Vec::new();

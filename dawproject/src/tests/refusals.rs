@@ -1,5 +1,7 @@
 //! Files that must be refused, each with its reason.
 
+use barwright_song::{Id, KeyChange, Mode, NoteName, Ticks};
+
 use super::{Opened, SESSION, project, zipped};
 
 #[track_caller]
@@ -83,6 +85,13 @@ fn no_odd_value_causes_a_panic_or_a_change() {
         }
         let source = parts.join("\"");
         let Ok(mut opened) = Opened::archive(&zipped(&[("project.xml", source.as_bytes())])) else { continue };
+        // An edit that the file cannot hold, so that the whole document is compared and nothing should change.
+        opened.song.score.keys.insert(KeyChange {
+            id: Id(1 << 62),
+            at: Ticks::ZERO,
+            tonic: NoteName(0),
+            mode: Mode::Major,
+        });
         let written = String::from_utf8(super::entry(&opened.export(false).0, "project.xml").unwrap()).unwrap();
         assert_eq!(written.lines().zip(source.lines()).find(|(ours, theirs)| ours != theirs), None, "{source}");
         opened.song.score.tempo = Default::default();
