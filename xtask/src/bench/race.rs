@@ -10,8 +10,10 @@ use crate::tools;
 use crate::workspace::Profile;
 
 const RUNS: usize = 5;
-/// Synths with free-running oscillators do not null, so each second's level is compared.
-const LEVEL_TOLERANCE_DB: f64 = 1.0;
+/// Synths with free-running oscillators need not null, so each second's level is compared with the first peer's.
+const LEVEL_TOLERANCE_DB: f64 = 0.1;
+/// For the other peers. DawDreamer and pedalboard are 4 dB apart on mda JX10.
+const LOOSE_TOLERANCE_DB: f64 = 6.0;
 const SILENCE_DB: f64 = -60.0;
 
 pub struct Runner {
@@ -75,9 +77,11 @@ pub fn race(mut ours: Runner, mut peers: Vec<Runner>, target: f64) -> Result<boo
     for round in 1..=RUNS {
         eprintln!("  run {round} of {RUNS}");
         ours.run()?;
-        for peer in &mut peers {
+        for (index, peer) in peers.iter_mut().enumerate() {
             peer.run()?;
-            compare(&ours.out, &peer.out).with_context(|| format!("our sound is not that of {}", peer.name))?;
+            let tolerance = if index == 0 { LEVEL_TOLERANCE_DB } else { LOOSE_TOLERANCE_DB };
+            compare(&ours.out, &peer.out, tolerance)
+                .with_context(|| format!("our sound is not that of {}", peer.name))?;
         }
     }
     let ratio = ours.report() / peers.iter_mut().map(Runner::report).fold(f64::INFINITY, f64::min);
@@ -85,11 +89,11 @@ pub fn race(mut ours: Runner, mut peers: Vec<Runner>, target: f64) -> Result<boo
     Ok(ratio <= target)
 }
 
-fn compare(ours: &Path, theirs: &Path) -> Result<()> {
+fn compare(ours: &Path, theirs: &Path, tolerance: f64) -> Result<()> {
     let ((our_length, ours), (their_length, theirs)) = (levels(ours)?, levels(theirs)?);
     ensure!(our_length == their_length, "it has {our_length} frames, and theirs {their_length}");
     for (second, (ours, theirs)) in ours.into_iter().zip(theirs).enumerate() {
-        let alike = ours > SILENCE_DB && (ours - theirs).abs() < LEVEL_TOLERANCE_DB;
+        let alike = ours > SILENCE_DB && (ours - theirs).abs() < tolerance;
         ensure!(alike, "at {second} s it is at {ours:.1} dB, and theirs at {theirs:.1} dB");
     }
     Ok(())
