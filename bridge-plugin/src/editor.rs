@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::sync::Arc;
+use std::time::Duration;
 
 use barwright_ui::{Intent, PluginView};
 use nice_plug::context::gui::GuiContext;
@@ -10,7 +11,8 @@ use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::{Editor, ParentWindowHandle, ResizeHint, TrackInfo};
 use nice_plug_egui::baseview::HandlerError;
 use nice_plug_egui::{
-    EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp, create_egui_editor,
+    EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp, RepaintNotifier,
+    create_egui_editor,
 };
 
 use crate::instance::Instance;
@@ -27,9 +29,12 @@ impl Window {
             .map(|(width, height)| LogicalSize::new(width as f32, height as f32));
         let resizing = ResizeHint::resizable().with_min_logical_size(smallest);
         let settings = EguiNiceSettings::new().with_tile("Barwright").with_resize_hint(resizing);
-        let app = App { instance: instance.clone(), view: None, has_failed: false };
-        let editor =
-            create_egui_editor(EguiEditorState::from_size(size, 1.0), instance.repaint.clone(), settings, app)?;
+        // See `Repaint` for why the notifier is never polled.
+        let settings = settings.with_repaint_poll_interval(Duration::from_secs(24 * 3600));
+        let window = EguiEditorState::from_size(size, 1.0);
+        let app =
+            App { instance: instance.clone(), window: window.clone(), view: None, is_new: true, has_failed: false };
+        let editor = create_egui_editor(window, RepaintNotifier::new(), settings, app)?;
         Some(Self { instance, editor })
     }
 }
@@ -69,20 +74,30 @@ impl Editor for Window {
 
 struct App {
     instance: Arc<Instance>,
+    window: Arc<EguiEditorState>,
+    /// The window has not had a frame since it was opened.
+    is_new: bool,
     /// Made at the first frame, so that a scan does none of its work.
     view: Option<PluginView>,
     has_failed: bool,
 }
 
 impl NiceEguiApp for App {
-    fn build(&mut self, context: egui::Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
-        self.instance.guard((), || barwright_ui::install_theme(&context));
+    fn build(&mut self, _: egui::Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
+        self.is_new = true;
         Ok(())
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut Frame) {
         let instance = self.instance.clone();
         self.has_failed = instance.guard(true, || {
+            if std::mem::take(&mut self.is_new) {
+                // This asks for a repaint, so it cannot be done sooner. Its fonts are there from the next frame.
+                barwright_ui::install_theme(ui.ctx());
+                instance.repaint.attach(ui.ctx().clone(), self.window.clone());
+                ui.ctx().request_repaint();
+                return false;
+            }
             if self.has_failed {
                 return self.show_failure(ui);
             }

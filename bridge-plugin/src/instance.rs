@@ -9,7 +9,6 @@ use barwright_link::Bridge;
 use barwright_song::Id;
 use barwright_ui::{HostView, InstanceView};
 use barwright_workbench::Command;
-use nice_plug_egui::RepaintNotifier;
 
 use crate::binder::Binder;
 use crate::desk::Desk;
@@ -18,6 +17,7 @@ use crate::exchange::{Readings, ScheduleSender};
 use crate::guard::{attempt, lock};
 use crate::hub::{Hub, Members, Waker};
 use crate::plugin::Parameters;
+use crate::repaint::Repaint;
 use crate::state::Saved;
 
 /// How long activation waits for the song that `BARWRIGHT_SONG` names.
@@ -26,7 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub struct Instance {
     pub readings: Readings,
     pub parameters: Arc<Parameters>,
-    pub repaint: RepaintNotifier,
+    pub repaint: Repaint,
     pub dirty: Dirty,
     was_activated: AtomicBool,
     /// Its transport fields are those last drawn.
@@ -53,7 +53,7 @@ impl Instance {
         Self {
             readings: Readings::default(),
             parameters: Arc::default(),
-            repaint: RepaintNotifier::new(),
+            repaint: Repaint::default(),
             dirty: Dirty::default(),
             was_activated: AtomicBool::new(false),
             host: Mutex::default(),
@@ -73,7 +73,7 @@ impl Instance {
 
     fn report(&self, fault: String) {
         *lock(&self.fault) = Some(fault);
-        self.repaint.request_repaint();
+        self.repaint.request();
     }
 
     /// Joins the other instances, and starts their threads if it is the first.
@@ -170,7 +170,7 @@ impl Instance {
         if after != before {
             self.dirty.mark();
         }
-        self.repaint.request_repaint();
+        self.repaint.request();
     }
 
     /// A desk for the editor to talk to, with or without a song. There is none while a song is being found.
@@ -267,8 +267,11 @@ impl Instance {
     pub fn repaint_if_host_moved(&self) {
         let (now, mut drawn) = (self.readings.view(), lock(&self.host));
         let now = HostView { host: drawn.host.clone(), track: drawn.track.clone(), selected: drawn.selected, ..now };
-        self.repaint.request_repaint_with(*drawn != now);
-        *drawn = now;
+        let has_moved = std::mem::replace(&mut *drawn, now) != *drawn;
+        drop(drawn);
+        if has_moved {
+            self.repaint.request();
+        }
     }
 
     pub fn view(&self) -> InstanceView {

@@ -21,6 +21,7 @@ mod instance;
 mod player;
 mod plugin;
 mod port;
+mod repaint;
 mod state;
 mod vst3;
 

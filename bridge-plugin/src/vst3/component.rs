@@ -1,6 +1,7 @@
 //! The object that a VST3 host holds. It adds to nice-plug's: the host's name, the channel's name and selection,
 //! our own state, and marking the project as changed.
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -24,6 +25,9 @@ pub struct Component<P: Vst3Plugin> {
     pub(super) wrapper: ManuallyDrop<Wrapper<P>>,
     pub(super) instance: Arc<Instance>,
     provider: Mutex<Option<Provider>>,
+    /// What the host has set on the controller's side. While audio runs, nice-plug ignores that and waits for the same
+    /// change to reach `process`, but a host may read it back at once.
+    shown: Mutex<BTreeMap<ParamID, ParamValue>>,
 }
 
 impl<P: Vst3Plugin> Class for Component<P> {
@@ -43,7 +47,12 @@ impl<P: Vst3Plugin> Class for Component<P> {
 impl<P: Vst3Plugin> Component<P> {
     pub fn new() -> Option<Self> {
         let (wrapper, instance) = with_instance(Wrapper::new)?;
-        Some(Self { wrapper: ManuallyDrop::new(wrapper), instance, provider: Mutex::default() })
+        Some(Self {
+            wrapper: ManuallyDrop::new(wrapper),
+            instance,
+            provider: Mutex::default(),
+            shown: Mutex::default(),
+        })
     }
 
     fn set_handler(&self, handler: Option<ComRef<IComponentHandler>>) {
@@ -129,6 +138,7 @@ impl<P: Vst3Plugin> IComponentTrait for Component<P> {
             unsafe { stream.read(buffer.as_mut_ptr().cast(), buffer.len() as int32, &mut count) };
             Some(usize::try_from(count).unwrap_or(0))
         };
+        lock(&self.shown).clear();
         let restore = || read_stream(read).filter(|bytes| !bytes.is_empty()).map(|bytes| self.instance.load(bytes));
         self.instance.guard(None, restore).map_or(kResultFalse, |()| kResultOk)
     }
@@ -157,9 +167,22 @@ impl<P: Vst3Plugin> IEditControllerTrait for Component<P> {
         getParamValueByString(id: ParamID, text: *mut TChar, value: *mut ParamValue);
         normalizedParamToPlain(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
         plainParamToNormalized(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
-        getParamNormalized(id: ParamID) -> ParamValue, else 0.0;
-        setParamNormalized(id: ParamID, value: ParamValue);
         createView(name: FIDString) -> *mut IPlugView, else null_mut();
+    }
+
+    unsafe fn getParamNormalized(&self, id: ParamID) -> ParamValue {
+        let shown = lock(&self.shown).get(&id).copied();
+        // SAFETY: it has nothing to uphold.
+        shown.unwrap_or_else(|| self.instance.guard(0.0, || unsafe { self.wrapper.getParamNormalized(id) }))
+    }
+
+    unsafe fn setParamNormalized(&self, id: ParamID, value: ParamValue) -> tresult {
+        // SAFETY: it has nothing to uphold.
+        let result = self.instance.guard(kInternalError, || unsafe { self.wrapper.setParamNormalized(id, value) });
+        if result == kResultOk && (0.0..=1.0).contains(&value) {
+            lock(&self.shown).insert(id, value);
+        }
+        result
     }
 
     unsafe fn setComponentHandler(&self, handler: *mut IComponentHandler) -> tresult {

@@ -1,1 +1,45 @@
-//! To be filled.
+//! The built plugin, in hosts that we did not write.
+
+#[cfg(target_os = "linux")]
+mod ardour;
+mod dawdreamer;
+#[cfg(target_os = "linux")]
+mod editor;
+#[cfg(target_os = "linux")]
+mod playing;
+mod support;
+
+use barwright_tests::{Sandbox, bundle};
+
+#[test]
+fn with_no_plugin_running_bridges_lists_none() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.ok(&["bridges", "--json"]).trim(), "[]");
+    assert!(sandbox.ok(&["bridges"]).starts_with("No Barwright plugin is running"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn each_bundle_carries_the_program() {
+    for program in ["Barwright.vst3/Contents/Resources/barwright", "Barwright.resources/barwright"] {
+        let run = barwright_tests::Run::of(Sandbox::new().command(bundle(program)).arg("--version").output().unwrap());
+        assert!(run.stdout.starts_with("barwright "), "{run:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn qtractors_scanner_loads_the_clap() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::new();
+    let scanner = format!("/usr/lib/{}-linux-gnu/qtractor/qtractor_plugin_scan", std::env::consts::ARCH);
+    let mut scan = sandbox.command(scanner).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    writeln!(scan.stdin.take().unwrap(), "CLAP:{}", bundle("Barwright.clap").display()).unwrap();
+    let run = barwright_tests::Run::of(scan.wait_with_output().unwrap());
+    // Audio channels, then MIDI ports, each in and out.
+    assert!(run.code == Some(0) && run.stdout.starts_with("CLAP|Barwright|2:2|1:1|"), "{run:?}");
+    assert!(run.stdout.contains("GUI"), "{run:?}");
+    assert!(!sandbox.path("home").exists(), "a scan touches nothing");
+}

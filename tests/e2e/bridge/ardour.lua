@@ -1,0 +1,128 @@
+-- Drives Ardour 7 with no screen or sound card, in the working directory.
+-- Each line of stdin is a command below, with its arguments after tabs. "done" is printed after each.
+-- luacheck: read globals ARDOUR AudioEngine Temporal close_session create_session load_session sleep
+
+local dir = assert(os.getenv("PWD"))
+local folder = dir .. "/project"
+local TICKS = 1920
+local UI = ARDOUR.TransportRequestSource.TRS_UI
+local commands = {}
+local project
+
+local function read(path)
+  local file = assert(io.open(path, "rb"))
+  local text = file:read("a")
+  file:close()
+  return text
+end
+
+local function write(path, text)
+  local file = assert(io.open(path, "wb"))
+  file:write(text)
+  file:close()
+end
+
+local function beats(count)
+  return string.format("b%d", math.floor(count * TICKS))
+end
+
+local function replace(text, pattern, replacement)
+  local result, count = text:gsub(pattern, replacement, 1)
+  assert(count == 1, "the project has no " .. pattern)
+  return result
+end
+
+-- Without its window, Ardour's Lua can make neither a MIDI region nor a loop, so they go into the XML.
+local function add_parts(names, length, loop_start, loop_end)
+  local path = folder .. "/project.ardour"
+  local xml, sources = read(path):gsub('id%-counter="%d+"', 'id-counter="10000"'), ""
+  for index, name in ipairs(names) do
+    local source = 9000 + 2 * index
+    write(folder .. "/interchange/project/midifiles/" .. name .. ".mid", read(name .. ".mid"))
+    sources = sources .. ('<Source name="%s.mid" type="midi" flags="Writable" id="%d" origin=""/>'):format(name, source)
+    local region = ('<Region name="%s" id="%d" type="midi" start="b0" length="%s@b0" opaque="1" '
+      .. 'source-0="%d" master-source-0="%d"/>'):format(name, source + 1, beats(length), source, source)
+    xml = replace(xml, '(<Playlist [^>]*name="' .. name .. '[^>]*)/>', "%1>" .. region .. "</Playlist>")
+  end
+  xml = replace(xml, "<Sources/>", "<Sources>" .. sources .. "</Sources>")
+  local loop = '<Location id="8999" name="Loop" start="%s" end="%s" flags="IsAutoLoop" '
+    .. 'locked="0" timestamp="1" cue="0"/>'
+  xml = replace(xml:gsub("<Locations/>", "<Locations></Locations>"), "<Locations>",
+    "<Locations>" .. loop:format(beats(loop_start), beats(loop_end)))
+  write(path, xml)
+end
+
+-- A track for each name, holding NAME.mid. Lengths are in beats.
+function commands.create(bpm, numerator, denominator, length, loop_start, loop_end, ...)
+  project = create_session(folder, "project", 48000)
+  local map, zero = Temporal.TempoMap.write_copy(), Temporal.timepos_t(0)
+  map:set_tempo(Temporal.Tempo(tonumber(bpm), tonumber(bpm), 4), zero)
+  map:set_meter(Temporal.Meter(tonumber(numerator), tonumber(denominator)), zero)
+  Temporal.TempoMap.update(map)
+  local midi, stereo = ARDOUR.ChanCount(ARDOUR.DataType("midi"), 1), ARDOUR.ChanCount(ARDOUR.DataType("audio"), 2)
+  for _, name in ipairs({ ... }) do
+    project:new_midi_track(midi, stereo, false, ARDOUR.PluginInfo(), nil, nil, 1, name,
+      ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal, true, false)
+    -- Another thread connects the track to the master. Saved sooner, it would be silent.
+    local output = project:route_by_name(name):output()
+    repeat sleep(0.05) until output:audio(0):connected() and output:audio(1):connected()
+  end
+  commands.close()
+  add_parts({ ... }, tonumber(length), tonumber(loop_start), tonumber(loop_end))
+  commands.open()
+end
+
+function commands.open()
+  project = assert(load_session(folder, "project"))
+end
+
+function commands.close()
+  project:save_state("")
+  close_session()
+end
+
+function commands.insert(track, ...)
+  for slot, name in ipairs({ ... }) do
+    local plugin = ARDOUR.LuaAPI.new_plugin(project, name, ARDOUR.PluginType.VST3, "")
+    assert(not plugin:isnil(), "cannot load " .. name)
+    assert(project:route_by_name(track):add_processor_by_index(plugin, slot - 1, nil, true) == 0, "cannot add " .. name)
+  end
+end
+
+function commands.loop()
+  project:request_play_loop(true, false)
+  project:request_roll(UI)
+end
+
+function commands.stop()
+  project:request_stop(false, false, UI)
+  project:request_play_loop(false, false)
+  repeat sleep(0.05) until project:transport_stopped() and not project:get_play_loop()
+end
+
+-- Bounces one track, through the master, to NAME.wav.
+function commands.bounce(track, name, samples)
+  for other in project:get_tracks():iter() do
+    local gain = other:gain_control()
+    local wanted = other:name() == track and 1 or 0
+    gain:set_value(wanted, 0)
+    repeat sleep(0.05) until gain:get_value() == wanted
+  end
+  local bounce = project:simple_export()
+  bounce:set_name(name)
+  bounce:set_folder(dir)
+  bounce:set_range(0, tonumber(samples))
+  bounce:set_preset("75969a1c-3133-4694-864b-a1fa50e43348") -- WAV at the project's rate
+  assert(bounce:check_outputs() and bounce:run_export(), "the bounce failed")
+end
+
+AudioEngine:set_backend("None (Dummy)", "", "")
+for line in io.lines() do
+  local words = {}
+  for word in line:gmatch("[^\t]+") do
+    words[#words + 1] = word
+  end
+  commands[words[1]](table.unpack(words, 2))
+  io.stdout:write("\ndone\n")
+  io.stdout:flush()
+end

@@ -1,0 +1,96 @@
+//! Edits, played out of the plugin into mda Piano in Ardour.
+
+use std::f64::consts::TAU;
+
+use barwright_tests::Sandbox;
+use serde_json::json;
+
+use super::ardour::{self, BPM};
+use super::support::{Part, Running, bridges, give_song, wait_for};
+
+const RATE: f64 = 48_000.0;
+/// What two 16-bit bounces of one sound may differ by.
+const DITHER: f64 = 5e-4;
+/// The velocities are ones that Ardour gets one too low from a careless plugin.
+const PLAYED: Part = &[(0.5, 60, 104), (3.5, 64, 72), (5.25, 62, 52), (7.0, 67, 104)];
+/// Bar 2, a fourth up.
+const EDITED: Part = &[(0.5, 60, 104), (3.5, 69, 72), (5.25, 67, 52), (7.0, 67, 104)];
+
+/// The left channel.
+fn bounce(ardour: &mut Running, sandbox: &Sandbox, track: &str) -> Vec<f64> {
+    let path = sandbox.path("bounce.wav");
+    ardour.run(&["bounce", track, "bounce", "200000"]);
+    let samples = hound::WavReader::open(&path).unwrap().into_samples::<i16>().step_by(2);
+    let samples = samples.map(|sample| f64::from(sample.unwrap()) / 32_768.0).collect();
+    std::fs::remove_file(path).unwrap();
+    samples
+}
+
+fn sample(beat: f64) -> usize {
+    (beat * 60.0 / BPM * RATE).round() as usize
+}
+
+/// The key whose fundamental is strongest just after `beat`.
+fn key_at(audio: &[f64], beat: f64) -> u8 {
+    let strength = |key: u8| {
+        let step = TAU * 440.0 * ((f64::from(key) - 69.0) / 12.0).exp2() / RATE;
+        let turns = audio[sample(beat)..sample(beat + 0.75)].iter().zip(0..).map(|(x, n)| (x, step * f64::from(n)));
+        let (sine, cosine) = turns.fold((0.0, 0.0), |(s, c), (x, turn)| (s + x * turn.sin(), c + x * turn.cos()));
+        f64::hypot(sine, cosine)
+    };
+    (55..=71).max_by(|&a, &b| strength(a).total_cmp(&strength(b))).unwrap()
+}
+
+fn peak(audio: impl IntoIterator<Item = f64>) -> f64 {
+    audio.into_iter().fold(0.0, |peak, sample| sample.abs().max(peak))
+}
+
+#[test]
+fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
+    let mut sandbox = Sandbox::new();
+    // In the song, bar 3 is not as the DAW has it. It is not edited, so the DAW's must be heard.
+    let mut known = PLAYED.to_vec();
+    known[3].1 = 58;
+    give_song(&mut sandbox, &[("Bass", &[(3.5, 40, 100)]), ("Keys", &known)]);
+    let mut ardour = ardour::project(&mut sandbox, &[("Keys", PLAYED), ("Reference", EDITED)]);
+    ardour.run(&["insert", "Keys", "Barwright", "mda Piano"]);
+    ardour.run(&["insert", "Reference", "mda Piano"]);
+
+    ardour.run(&["loop"]);
+    let listed = wait_for(|| bridges(&sandbox), |listed| listed[0]["playing"] == true && !listed[0]["loop"].is_null());
+    let expected = json!([{"host": "Ardour", "track": "Keys", "selected": false, "playing": true,
+        "beat": listed[0]["beat"], "bpm": BPM, "meter": [7, 8], "loop": [3.5, 10.5], "song": sandbox.path("song.barwright")}]);
+    assert_eq!(listed, expected);
+    wait_for(|| bridges(&sandbox)[0]["beat"].clone(), |beat| beat.is_f64() && *beat != listed[0]["beat"]);
+    let table = sandbox.ok(&["bridges"]);
+    assert!(["Ardour  Keys", "playing", "150  7/8", "3.5-10.5"].iter().all(|cell| table.contains(cell)), "{table}");
+    sandbox.ok(&["edit", "song.barwright", "transpose", "--track", "Keys", "--bars", "2", "--by", "5"]);
+    ardour.run(&["stop"]);
+    wait_for(|| bridges(&sandbox), |listed| listed[0]["playing"] == false);
+
+    let reference = bounce(&mut ardour, &sandbox, "Reference");
+    // How far a bounce is from Ardour playing the edited part itself. A sample late or a velocity out is far more.
+    let error = |audio: &[f64]| peak(audio.iter().zip(&reference).map(|(a, b)| a - b));
+    let mut heard = Vec::new();
+    let listen = || {
+        heard = bounce(&mut ardour, &sandbox, "Keys");
+        key_at(&heard, 3.5)
+    };
+    wait_for(listen, |&key| key != 64);
+    for &(beat, key, _) in EDITED {
+        let [before, after] = [sample(beat) - 480, sample(beat)].map(|at| peak(heard[at..at + 480].iter().copied()));
+        assert!(key_at(&heard, beat) == key && after > 3.0 * before, "beat {beat}: from {before} to {after}");
+    }
+    assert!(heard.len() == reference.len() && error(&heard) < DITHER, "{}", error(&heard));
+
+    ardour.run(&["close"]);
+    assert_eq!(bridges(&sandbox), json!([]));
+    drop(ardour);
+    std::fs::remove_file(sandbox.path("song.barwright")).unwrap();
+    let mut ardour = ardour::start(&sandbox);
+    ardour.run(&["open"]);
+    let reopened = bounce(&mut ardour, &sandbox, "Keys");
+    assert!(EDITED.iter().all(|&(beat, key, _)| key_at(&reopened, beat) == key), "with no song file it plays as saved");
+    // The piano's tone differs in Ardour's first bounce after loading, in unedited bars too.
+    wait_for(|| error(&bounce(&mut ardour, &sandbox, "Keys")), |&error| error < DITHER);
+}
