@@ -27,6 +27,8 @@ pub fn run(options: &Options) -> Result<()> {
     let mut cargo = process::cargo();
     cargo.args(["test", "--workspace", "--no-fail-fast", "--"]).env("BARWRIGHT_DISCOVER", "");
     if options.real_model {
+        let has_corpus = std::env::var_os("BARWRIGHT_CORPUS").is_some_and(|folder| !folder.is_empty());
+        ensure!(has_corpus, "the real model edits a song of the public corpus: set BARWRIGHT_CORPUS to its folder");
         packages::ensure(&[Purpose::Build, Purpose::Peers])?;
         process::build(Profile::Debug)?;
         let model = LocalModel::serve()?;

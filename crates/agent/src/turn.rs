@@ -37,7 +37,7 @@ pub struct Limits {
 impl Default for Limits {
     /// A local model may need minutes to load and to read its prompt.
     fn default() -> Self {
-        Self { steps: 24, idle: Duration::from_secs(300), total: Duration::from_secs(1800) }
+        Self { steps: 24, idle: Duration::from_secs(600), total: Duration::from_secs(1800) }
     }
 }
 
