@@ -121,7 +121,7 @@ mod tests {
             write_notes(&mut song.score, track.id, &[(0.0, 1.0, 40 + rank as u8)]);
             song.score.tracks.insert(track);
         }
-        SongState { path: path.into(), revision: 1, song, undo: None, redo: None }
+        SongState { path: path.into(), revision: 1, song, ..SongState::default() }
     }
 
     fn id(open: &SongState, index: usize) -> Id {

@@ -45,6 +45,7 @@ pub fn import(path: &Path, media: &mut dyn MediaSink) -> Result<Imported, Import
     let has_external = document
         .subtree(Document::ROOT)
         .any(|node| matches!(document.name(node), "File" | "State") && read::file(&document, node).external);
+    let application = document.child(Document::ROOT, "Application").map(|node| document.string(node, "name"));
     drop(document);
 
     if let Ok(Some(bytes)) = archive.read(METADATA, MAX_METADATA) {
@@ -57,7 +58,12 @@ pub fn import(path: &Path, media: &mut dyn MediaSink) -> Result<Imported, Import
     let whole_path = std::path::absolute(path).ok().filter(|_| has_external);
     let folder = whole_path.as_deref().and_then(Path::parent).map(|folder| folder.to_string_lossy().into_owned());
     let entries = archive.store(media, &mut notices)?;
-    let origin = DawprojectOrigin { entries, folder: folder.unwrap_or_default(), ids: Renaming::default() };
+    let origin = DawprojectOrigin {
+        application: application.unwrap_or_default(),
+        entries,
+        folder: folder.unwrap_or_default(),
+        ids: Renaming::default(),
+    };
     files::attach(&mut score, &origin);
     files::report_missing(&score, &mut notices);
     Ok(Imported { warnings: notices.into_warnings(&score), score, origin: Origin::Dawproject(origin) })

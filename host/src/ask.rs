@@ -49,9 +49,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let limits = Limits { steps: args.steps, total: Duration::from_secs(args.timeout), ..Limits::default() };
     let ask = Ask { text: args.request, scope, chat: fastrand::u64(..), limits, cancel };
     let printer = Printer::default();
-    let ended = barwright_workbench::ask(&Mutex::new(session), ask, &|event| printer.show(event));
+    let session = Mutex::new(session);
+    let ended = barwright_workbench::ask(&session, ask, &|event| printer.show(event));
     printer.end_line();
-    Ok(ended?)
+    ended?;
+    session.into_inner().ok().and_then(|session| session.snapshot_line()).into_iter().for_each(output::note);
+    Ok(())
 }
 
 /// Streams the answer, with each operation and its result on lines of their own.

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use barwright_song::{Meter, Point, Role, Score, Span, Target, TempoMap, Ticks, Track};
-use barwright_workbench::Loaded;
+use barwright_workbench::Music;
 use serde::Serialize;
 
 use crate::output;
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (song, warnings) = Loaded::song_alone(&args.song)?;
+    let Music { song, warnings, .. } = Music::load(&args.song)?;
     output::warn(&warnings);
     let mut out = BufWriter::new(std::io::stdout().lock());
     serde_json::to_writer(&mut out, &Dump::of(&song.score)).map_err(std::io::Error::from)?;

@@ -1,9 +1,8 @@
 //! `undo`, `redo` and `log`.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
-use barwright_workbench::{Author, LogEntry, LogKind, Session};
+use barwright_workbench::{Author, LogEntry, LogKind, Session, ago};
 
 use crate::output;
 
@@ -21,11 +20,10 @@ pub fn redo(args: &Args) -> anyhow::Result<()> {
 }
 
 pub fn log(args: &Args) -> anyhow::Result<()> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    Session::open(&args.song)?.log()?.iter().try_for_each(|entry| output::result(line(entry, now)))
+    Session::open(&args.song)?.log()?.iter().try_for_each(|entry| output::result(line(entry)))
 }
 
-fn line(entry: &LogEntry, now: u64) -> String {
+fn line(entry: &LogEntry) -> String {
     let author = match entry.author {
         Author::Person => "you",
         Author::Agent => "agent",
@@ -37,14 +35,5 @@ fn line(entry: &LogEntry, now: u64) -> String {
         LogKind::Undo => format!("undo: {}", entry.label),
         LogKind::Redo => format!("redo: {}", entry.label),
     };
-    format!("{:>4}  {:<11} {author:<6} {what}", entry.revision, ago(now.saturating_sub(entry.unix_seconds)))
-}
-
-fn ago(seconds: u64) -> String {
-    match seconds {
-        0..60 => "just now".to_owned(),
-        60..7200 => format!("{} min ago", seconds / 60),
-        7200..172_800 => format!("{} h ago", seconds / 3600),
-        _ => format!("{} days ago", seconds / 86_400),
-    }
+    format!("{:>4}  {:<11} {author:<6} {what}", entry.revision, ago(entry.unix_seconds.saturating_mul(1000)))
 }

@@ -10,6 +10,7 @@ mod output;
 mod plugins;
 mod render;
 mod show;
+mod sync;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,8 @@ enum Command {
     Dump(dump::Args),
     /// Change a song with one operation
     Edit(edit::Args),
+    /// Merge a newer export from the DAW, keeping the edits made here
+    Sync(sync::Args),
     /// Ask the agent to change a song, or about it
     Ask(ask::Args),
     /// Undo the last edit, or the agent's last turn
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(&args),
         Command::Dump(args) => dump::run(&args),
         Command::Edit(args) => edit::run(&args),
+        Command::Sync(args) => sync::run(&args),
         Command::Ask(args) => ask::run(args),
         Command::Undo(args) => history::undo(&args),
         Command::Redo(args) => history::redo(&args),

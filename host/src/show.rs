@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use barwright_song::Scope;
-use barwright_workbench::{Invocation, Loaded};
+use barwright_workbench::{Invocation, Music};
 use serde_json::json;
 
 use crate::output;
@@ -24,9 +24,10 @@ pub struct Args {
 }
 
 pub fn run(Args { song, track, bars, exact }: &Args) -> anyhow::Result<()> {
-    let (song, warnings) = Loaded::song_alone(song)?;
+    let Music { song, warnings, snapshot_line } = Music::load(song)?;
     let read = Invocation::new("read", json!({"track": track, "bars": bars, "exact": exact, "all": true}))?;
     let text = read.run(&song, &Scope::default())?.text;
     output::warn(&warnings);
+    snapshot_line.into_iter().for_each(output::note);
     output::result(text)
 }

@@ -7,7 +7,7 @@ mod mark;
 mod text;
 
 pub use export::{ExportError, ExportOptions, export};
-pub use import::{ImportError, import};
+pub use import::{ImportError, import, is_complete};
 
 /// The kinds of meta event that we read.
 mod meta {

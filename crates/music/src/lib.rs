@@ -12,6 +12,7 @@ mod pitch;
 mod refusal;
 pub mod report;
 pub mod select;
+pub mod sync;
 mod words;
 
 #[cfg(test)]

@@ -73,23 +73,23 @@ impl TrackDiff {
 }
 
 /// Takes out of both lists the pairs that have the same `key` and also `fit`, earliest first.
-fn pair_off<K: Eq + std::hash::Hash>(
-    old: &mut Vec<Note>,
-    new: &mut Vec<Note>,
-    key: impl Fn(&Note) -> K,
-    fit: impl Fn(&Note, &Note) -> bool,
-) -> Vec<(Note, Note)> {
+pub fn pair_off<T: Clone, K: Eq + std::hash::Hash>(
+    old: &mut Vec<T>,
+    new: &mut Vec<T>,
+    key: impl Fn(&T) -> K,
+    fit: impl Fn(&T, &T) -> bool,
+) -> Vec<(T, T)> {
     let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
-    for (index, note) in new.iter().enumerate().rev() {
-        waiting.entry(key(note)).or_default().push(index);
+    for (index, entry) in new.iter().enumerate().rev() {
+        waiting.entry(key(entry)).or_default().push(index);
     }
     let (mut pairs, mut taken) = (Vec::new(), vec![false; new.len()]);
-    old.retain(|note| {
-        let Some(candidates) = waiting.get_mut(&key(note)) else { return true };
-        let Some(found) = candidates.iter().rposition(|&index| fit(note, &new[index])) else { return true };
+    old.retain(|entry| {
+        let Some(candidates) = waiting.get_mut(&key(entry)) else { return true };
+        let Some(found) = candidates.iter().rposition(|&index| fit(entry, &new[index])) else { return true };
         let index = candidates.remove(found);
         taken[index] = true;
-        pairs.push((note.clone(), new[index].clone()));
+        pairs.push((entry.clone(), new[index].clone()));
         false
     });
     let mut taken = taken.into_iter();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diff::TrackDiff;
 use crate::origin::Origin;
-use crate::{Change, Entry, Id, Score, Song, Sorted, Span, Swap, Take};
+use crate::{Change, Entry, Id, Score, Snapshot, Song, Sorted, Span, Swap, Take};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +19,8 @@ pub struct Patch {
     pub takes: Vec<Swap<Take>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Swap<Arc<Origin>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Swap<Snapshot>>,
     /// What its author looked at. This matters only until the patch is made, so it is not stored.
     #[serde(skip)]
     pub reads: Vec<Aspect>,
@@ -45,13 +47,15 @@ impl Patch {
             score: Change::between(&old.score, &new.score),
             baseline: Change::between(&old.baseline, &new.baseline),
             takes: old.takes.diff(&new.takes),
-            origin: (old.origin != new.origin).then(|| Swap { before: old.origin.clone(), after: new.origin.clone() }),
+            origin: Swap::between(&old.origin, &new.origin),
+            snapshot: Swap::between(&old.snapshot, &new.snapshot),
             reads: Vec::new(),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.score.is_empty() && self.baseline.is_empty() && self.takes.is_empty() && self.origin.is_none()
+        let has_lists = !(self.score.is_empty() && self.baseline.is_empty() && self.takes.is_empty());
+        !has_lists && self.origin.is_none() && self.snapshot.is_none()
     }
 
     pub fn inverse(&self) -> Self {
@@ -60,6 +64,7 @@ impl Patch {
             baseline: self.baseline.iter().rev().map(Change::inverse).collect(),
             takes: self.takes.iter().rev().map(Swap::inverse).collect(),
             origin: self.origin.as_ref().map(Swap::inverse),
+            snapshot: self.snapshot.as_ref().map(Swap::inverse),
             reads: Vec::new(),
         }
     }
@@ -77,12 +82,16 @@ impl Patch {
         if !self.takes.iter().all(|swap| new.takes.apply(swap)) {
             return stale("the takes".to_owned());
         }
-        match &self.origin {
-            Some(swap) if swap.before != song.origin => return stale("the last snapshot".to_owned()),
-            Some(swap) => new.origin.clone_from(&swap.after),
-            None => {}
+        if !self.replace_source(&mut new) {
+            return stale("the last snapshot".to_owned());
         }
         Ok(new)
+    }
+
+    /// Swaps the origin and the snapshot, and says whether both were as expected.
+    pub(crate) fn replace_source(&self, song: &mut Song) -> bool {
+        self.origin.as_ref().is_none_or(|swap| swap.replace(&mut song.origin))
+            & self.snapshot.as_ref().is_none_or(|swap| swap.replace(&mut song.snapshot))
     }
 
     /// Refuses the patch if anything that it read is different `now` from when its author had `seen` it.

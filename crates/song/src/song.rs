@@ -18,12 +18,21 @@ pub struct Song {
     pub takes: Sorted<Take>,
     /// The file that it came from.
     pub origin: Option<Arc<Origin>>,
+    /// The last file from the DAW that changed it.
+    pub snapshot: Option<Snapshot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub name: String,
+    /// When the DAW wrote it.
+    pub unix_millis: u64,
 }
 
 impl Song {
     /// A song that is all in the DAW already.
     pub fn imported(id: SongId, score: Score, origin: Origin) -> Self {
-        Self { id, baseline: score.clone(), score, takes: Sorted::default(), origin: Some(Arc::new(origin)) }
+        Self { id, baseline: score.clone(), score, origin: Some(Arc::new(origin)), ..Self::default() }
     }
 }
 

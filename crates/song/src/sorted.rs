@@ -57,6 +57,21 @@ impl<T: Clone> Swap<T> {
     }
 }
 
+impl<T: Clone + PartialEq> Swap<T> {
+    pub(crate) fn between(before: &Option<T>, after: &Option<T>) -> Option<Self> {
+        (before != after).then(|| Self { before: before.clone(), after: after.clone() })
+    }
+
+    /// Makes the swap if `slot` is as it expects, and says whether it was.
+    pub(crate) fn replace(&self, slot: &mut Option<T>) -> bool {
+        let is_expected = *slot == self.before;
+        if is_expected {
+            slot.clone_from(&self.after);
+        }
+        is_expected
+    }
+}
+
 const CHUNK: usize = 256;
 
 /// Never empty.

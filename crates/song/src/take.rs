@@ -17,6 +17,8 @@ pub struct Take {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TakePart {
     pub track: Id,
+    /// Names a new track to keep it on, if `track` has been removed.
+    pub track_name: String,
     pub notes: Vec<Note>,
     /// Lanes that are not here stay as they are.
     pub curves: Vec<(Target, Curve)>,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::merge::ThreeWay;
 use crate::{ArticulationMap, Device, Entry, Id, IdSource, Key, Parameter, is_default};
 
 /// Its notes, clips and automation are in the [`Timeline`](crate::Timeline) with the same id.
@@ -179,37 +180,7 @@ impl Entry for Track {
     }
 
     fn merge(base: &Self, ours: &Self, theirs: &Self) -> Option<Self> {
-        macro_rules! each {
-            ($($field:ident),*) => {
-                Self { $($field: either_change(&base.$field, &ours.$field, &theirs.$field)?),* }
-            };
-        }
-        Some(each!(
-            id,
-            rank,
-            parent,
-            name,
-            color,
-            comment,
-            role,
-            content,
-            output,
-            audio_channels,
-            volume,
-            pan,
-            mute,
-            solo,
-            sends,
-            devices,
-            drums,
-            drum_names,
-            articulations,
-            locked
-        ))
+        let mut clashes = Vec::new();
+        Some(Self::three_way(base, ours, theirs, &mut clashes)).filter(|_| clashes.is_empty())
     }
-}
-
-/// Whichever side changed `base`. There is none if they changed it differently.
-fn either_change<T: Clone + PartialEq>(base: &T, ours: &T, theirs: &T) -> Option<T> {
-    if ours == base { Some(theirs.clone()) } else { (theirs == base || theirs == ours).then(|| ours.clone()) }
 }

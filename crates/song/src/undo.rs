@@ -30,9 +30,7 @@ impl Song {
             if inverse.takes.iter().filter(|swap| !song.takes.apply(swap)).count() > 0 {
                 kept.push("a take".to_owned());
             }
-            if let Some(swap) = inverse.origin.filter(|swap| swap.before == song.origin) {
-                song.origin = swap.after;
-            }
+            inverse.replace_source(&mut song);
         }
         Reverted { patch: Patch::between(self, &song), kept }
     }

@@ -10,6 +10,7 @@ mod header;
 mod history;
 mod lock;
 mod media;
+mod notes;
 mod store;
 mod turns;
 

@@ -33,3 +33,5 @@ CREATE TABLE chunks (hash BLOB NOT NULL UNIQUE, deflated INTEGER NOT NULL, bytes
 
 CREATE TABLE messages (number INTEGER PRIMARY KEY, chat INTEGER NOT NULL, json TEXT NOT NULL);
 CREATE INDEX messages_by_chat ON messages (chat);
+
+CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);

@@ -28,6 +28,10 @@ pub enum Error {
     NoModel,
     #[error("{0} lists no models; load one there, or name it in the model settings or with BARWRIGHT_MODEL")]
     NoneListed(String),
+    #[error(
+        "{0} looks like another song, as it has so little in common with this one; import it on its own, or sync with --force"
+    )]
+    AnotherSong(PathBuf),
     #[error("there is nothing to {0}; `barwright log` shows what has been done")]
     NothingTo(&'static str),
 }

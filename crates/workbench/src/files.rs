@@ -65,6 +65,12 @@ pub(crate) fn import(path: &Path, media: &mut dyn MediaSink) -> Result<Imported>
     }
 }
 
+/// Whether the DAW has finished writing a file that can be read. An archive cannot be read until then, but the start
+/// of a MIDI file can.
+pub(crate) fn is_complete(path: &Path) -> bool {
+    Format::of(path) != Some(Format::Midi) || std::fs::read(path).is_ok_and(|bytes| barwright_midi::is_complete(&bytes))
+}
+
 /// A song to look at or listen to, from a file of any of the three formats. Nothing is left beside the file.
 pub struct Loaded {
     pub song: Song,
@@ -82,15 +88,6 @@ impl Loaded {
         let scratch = tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
         let (session, warnings) = Session::import(path, &scratch.path().join("song.barwright"), false)?;
         Ok(Self { warnings, _scratch: Some(scratch), ..session.loaded() })
-    }
-
-    /// Quicker, for those who need only the music.
-    pub fn song_alone(path: &Path) -> Result<(Song, Vec<Warning>)> {
-        if !Format::is_from_a_daw(path) {
-            return Ok((Store::open(path)?.song().clone(), Vec::new()));
-        }
-        let Imported { score, origin, warnings } = import(path, &mut HashOnly)?;
-        Ok((Song::imported(SongId::default(), score, origin), warnings))
     }
 
     pub(crate) fn from_store(store: &Store) -> Self {
@@ -131,6 +128,29 @@ impl Loaded {
         let (bytes, warnings) = barwright_midi::export(&self.song, &options).map_err(|why| Error::file(path, why))?;
         write_file(path, |out| out.write_all(&bytes).map_err(|cause| Error::io(path, &cause)))?;
         Ok(warnings)
+    }
+}
+
+/// As [`Loaded`], but quicker, for those who need no media.
+pub struct Music {
+    pub song: Song,
+    pub warnings: Vec<Warning>,
+    /// The name and age of the song's last snapshot.
+    pub snapshot_line: Option<String>,
+}
+
+impl Music {
+    pub fn load(path: &Path) -> Result<Self> {
+        if !Format::is_from_a_daw(path) {
+            let session = Session::open(path)?;
+            return Ok(Self {
+                song: session.song().clone(),
+                warnings: Vec::new(),
+                snapshot_line: session.snapshot_line(),
+            });
+        }
+        let Imported { score, origin, warnings } = import(path, &mut HashOnly)?;
+        Ok(Self { song: Song::imported(SongId::default(), score, origin), warnings, snapshot_line: None })
     }
 }
 

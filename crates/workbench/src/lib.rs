@@ -4,6 +4,7 @@
 //! thread for a window: [`Command`]s go in, and a [`State`] to draw comes out.
 
 mod error;
+mod exchange;
 mod files;
 mod invocation;
 mod model;
@@ -13,6 +14,7 @@ mod session;
 mod settings;
 mod shared;
 mod slash;
+mod sync;
 mod toolbox;
 mod turn;
 mod workbench;
@@ -22,13 +24,16 @@ mod worker;
 mod tests;
 
 pub use barwright_agent::{Cancel, Limits};
+pub use barwright_music::sync::Observation;
 pub use barwright_store::{Author, LogEntry, LogKind, write_atomically};
 pub use error::Error;
-pub use files::{ExportOptions, Loaded};
+pub use exchange::{Exchange, ago};
+pub use files::{ExportOptions, Loaded, Music};
 pub use invocation::{Invocation, subcommands};
 pub use protocol::{ChatEntry, Command, CommandHelp, ModelSettings, ModelStatus, SongState, State};
 pub use session::Session;
 pub use slash::{Slash, commands};
+pub use sync::{Inbox, Synced};
 pub use turn::{Ask, TurnEvent, ask};
 pub use workbench::Workbench;
 

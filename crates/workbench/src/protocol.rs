@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use barwright_song::{Scope, Song};
+use barwright_song::{Scope, Snapshot, Song};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// Opens a `.barwright` song. A `.dawproject` or `.mid` is first imported as a new song in the user's folder.
+    /// Opens a `.barwright` song. A `.dawproject` or `.mid` is merged into the open song if it is a snapshot of that,
+    /// and is otherwise imported as a new song in the user's folder.
     Open(PathBuf),
     /// Starts an empty song in the user's folder.
     NewSong,
@@ -44,11 +45,15 @@ pub struct State {
     pub has_key: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SongState {
     pub path: PathBuf,
     pub revision: u64,
     pub song: Song,
+    /// The newest file from the DAW that the song has taken in. Its age is always shown.
+    pub snapshot: Option<Snapshot>,
+    /// A snapshot saved here is merged before the next message.
+    pub inbox: PathBuf,
     /// What an undo would unmake, in words.
     pub undo: Option<String>,
     pub redo: Option<String>,

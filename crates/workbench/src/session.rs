@@ -1,6 +1,6 @@
 //! A song file that is open for editing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use barwright_music::{Context, Outcome, report};
 use barwright_song::{
@@ -11,19 +11,21 @@ use barwright_store::{Author, LogEntry, Store, StoreError, Turn, Undone};
 
 use crate::error::{Error, Result};
 use crate::files::{self, Format, Loaded};
-use crate::{Invocation, SongState};
+use crate::{Invocation, SongState, exchange};
 
 /// The octave number that we give middle C.
 pub(crate) const MIDDLE_C: i8 = 4;
 
 pub struct Session {
     pub(crate) store: Store,
+    /// The user's folder.
+    pub(crate) home: PathBuf,
 }
 
 impl Session {
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
         check_name(path)?;
-        Ok(Self { store: Store::create(path, overwrite, "new song", |_| Ok::<_, Error>(empty_song()))? })
+        Ok(Self::new(Store::create(path, overwrite, "new song", |_| Ok::<_, Error>(empty_song()))?))
     }
 
     pub fn import(file: &Path, path: &Path, overwrite: bool) -> Result<(Self, Vec<Warning>)> {
@@ -33,13 +35,20 @@ impl Session {
         let store = Store::create(path, overwrite, &label, |media| {
             let Imported { score, origin, warnings } = files::import(file, media)?;
             listed = warnings;
-            Ok::<_, Error>(Song::imported(SongId(fastrand::u64(..)), score, origin))
+            Ok::<_, Error>(Song {
+                snapshot: exchange::describe(file),
+                ..Song::imported(SongId(fastrand::u64(..)), score, origin)
+            })
         })?;
-        Ok((Self { store }, listed))
+        Ok((Self::new(store), listed))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { store: Store::open(path)? })
+        Ok(Self::new(Store::open(path)?))
+    }
+
+    fn new(store: Store) -> Self {
+        Self { store, home: barwright_link::home() }
     }
 
     pub fn song(&self) -> &Song {
@@ -114,6 +123,8 @@ impl Session {
             path: self.store.path().to_owned(),
             revision: self.store.revision(),
             song: self.song().clone(),
+            snapshot: self.snapshot(),
+            inbox: self.exchange().inbox(),
             undo: self.store.next_undo().map(str::to_owned),
             redo: self.store.next_redo().map(str::to_owned),
         }

@@ -1,5 +1,7 @@
 //! The chat's `/commands`.
 
+use std::path::PathBuf;
+
 use barwright_song::Scope;
 
 use crate::error::{Error, Result};
@@ -9,11 +11,20 @@ pub enum Slash {
     Operation(Invocation),
     Undo,
     Redo,
+    /// Merges a file, or with none the inbox.
+    Sync(Option<PathBuf>),
+    /// Asks the DAW's helper for a fresh snapshot.
+    Snapshot,
     Help(String),
 }
 
-const OWN: [(&str, &str); 3] =
-    [("undo", "Undo the last edit or turn"), ("redo", "Redo what was undone"), ("help", "List the commands")];
+const OWN: [(&str, &str); 5] = [
+    ("undo", "Undo the last edit or turn"),
+    ("redo", "Redo what was undone"),
+    ("sync", "Merge the newest snapshot in the inbox, or a named file"),
+    ("snapshot", "Ask the DAW's helper for a fresh snapshot"),
+    ("help", "List the commands"),
+];
 
 pub fn commands() -> Vec<CommandHelp> {
     let help = |name: &str, summary: &str, example: &str| CommandHelp {
@@ -37,10 +48,12 @@ impl Slash {
         match (words.first().map(|name| name.to_lowercase()).as_deref(), words.get(1)) {
             (Some("undo"), None) => Ok(Self::Undo),
             (Some("redo"), None) => Ok(Self::Redo),
+            (Some("sync"), file) => Ok(Self::Sync(file.map(|_| words[1..].join(" ").into()))),
+            (Some("snapshot"), None) => Ok(Self::Snapshot),
             (Some("help"), Some(name)) => {
                 Self::from_words(&[name.trim_start_matches('/').to_owned(), "--help".to_owned()])
             }
-            (Some("help" | "undo" | "redo") | None, _) => {
+            (Some("help" | "undo" | "redo" | "snapshot") | None, _) => {
                 let lines: Vec<String> =
                     commands().iter().map(|help| format!("{}\n    {}", help.example, help.summary)).collect();
                 Ok(Self::Help(format!("{}\n/help NAME lists a command's flags", lines.join("\n"))))
@@ -54,6 +67,8 @@ impl Slash {
             Self::Operation(invocation) => session.run(invocation, scope),
             Self::Undo => session.undo(),
             Self::Redo => session.redo(),
+            Self::Sync(Some(file)) => Ok(session.sync(file, false)?.report()),
+            Self::Sync(None) | Self::Snapshot => Ok(session.sync_inbox(matches!(self, Self::Snapshot))?.report()),
             Self::Help(text) => Ok(text.clone()),
         }
     }

@@ -50,6 +50,12 @@ pub(crate) fn ask_with(
         ));
     }
     let endpoint = model::endpoint(settings, &cancel)?;
+    let inbox = lock(session).check_inbox();
+    inbox.skipped.into_iter().for_each(|why| tell(TurnEvent::Notice(why)));
+    if let Some(synced) = inbox.merged {
+        tell(TurnEvent::Started("sync".to_owned()));
+        tell(TurnEvent::Finished(Ok(synced.report())));
+    }
     let (seen, stored) = {
         let mut session = lock(session);
         session.store.refresh()?;

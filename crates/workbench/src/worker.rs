@@ -75,6 +75,7 @@ impl Worker {
 
     fn carry_out(&mut self, command: Command) -> Result<()> {
         match command {
+            Command::Open(path) if self.merge(&path)? => Ok(()),
             Command::Open(path) => self.open(|worker| worker.open_or_import(&path)),
             Command::NewSong => {
                 self.open(|worker| Ok((Session::create(&worker.unused_path("Untitled")?, false)?, Vec::new())))
@@ -116,7 +117,7 @@ impl Worker {
     fn open(&mut self, open: impl FnOnce(&Self) -> Result<(Session, Vec<Warning>)>) -> Result<()> {
         self.turn = None;
         self.shared.update(|state| state.busy = true);
-        let opened = open(self);
+        let opened = open(self).map(|(session, warnings)| (Session { home: self.home.clone(), ..session }, warnings));
         self.shared.update(|state| {
             state.busy = false;
             if let Ok((session, _)) = &opened {
@@ -125,11 +126,25 @@ impl Worker {
             }
         });
         let (session, warnings) = opened?;
+        session.exchange().create()?;
         if !warnings.is_empty() {
             self.notify("Imported, with these notes:".to_owned(), &warnings);
         }
         (self.session, self.chat) = (Some(Arc::new(Mutex::new(session))), fastrand::u64(..));
         Ok(())
+    }
+
+    /// Merges `path` if it is a snapshot of the open song, and says whether it was.
+    fn merge(&self, path: &Path) -> Result<bool> {
+        let Some(session) = self.session.as_ref().filter(|_| Format::is_from_a_daw(path)) else { return Ok(false) };
+        let synced = lock(session).sync(path, false);
+        if matches!(synced, Err(Error::AnotherSong(_))) {
+            return Ok(false);
+        }
+        publish(&self.shared, session);
+        let command = format!("sync {}", path.file_name().unwrap_or_default().display());
+        self.shared.say(ChatEntry::Operation { command, result: Some(Ok(synced?.report())) });
+        Ok(true)
     }
 
     fn open_or_import(&self, path: &Path) -> Result<(Session, Vec<Warning>)> {

@@ -15,6 +15,7 @@ pub(super) struct Container<'a> {
     pub tracks: Vec<&'a [u8]>,
     pub other_chunks: Vec<u8>,
     pub warnings: Vec<Warning>,
+    pub is_complete: bool,
 }
 
 impl<'a> Container<'a> {
@@ -29,13 +30,22 @@ impl<'a> Container<'a> {
             return Err(ImportError::NoTracks);
         };
         let [format, promised, division] = [[f0, f1], [n0, n1], [d0, d1]].map(u16::from_be_bytes);
-        let mut found = Self { format, division, tracks: Vec::new(), other_chunks: Vec::new(), warnings: Vec::new() };
+        let mut found = Self {
+            format,
+            division,
+            tracks: Vec::new(),
+            other_chunks: Vec::new(),
+            warnings: Vec::new(),
+            is_complete: false,
+        };
         // A later version of the standard may lengthen the header.
         let after_header = chunk(&file[start..]).map(|(_, after)| after).filter(|after| after.starts_with(TRACK));
         found.read_chunks(after_header.filter(|_| !rest.starts_with(TRACK)).unwrap_or(rest))?;
         if found.tracks.is_empty() && promised > 0 {
             return Err(if start == 0 { ImportError::NoTracks } else { ImportError::NotMidi });
         }
+        let has_last_end = found.tracks.last().is_none_or(|track| track.ends_with(END_OF_TRACK));
+        found.is_complete = has_last_end && found.tracks.len() >= promised.into();
         if found.tracks.len() < promised.into() {
             found.warn(format!("only {} of the file's {promised} tracks are there", found.tracks.len()));
         }

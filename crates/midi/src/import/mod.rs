@@ -49,6 +49,11 @@ pub fn import(bytes: &[u8]) -> Result<Imported, ImportError> {
     Ok(Imported { score: builder.score, origin, warnings: builder.warnings })
 }
 
+/// Whether the file has all its tracks, to their ends. One that is still being written does not.
+pub fn is_complete(bytes: &[u8]) -> bool {
+    Container::read(bytes).is_ok_and(|file| file.is_complete)
+}
+
 struct Builder<'a> {
     score: Score,
     meter: MeterMap,

@@ -8,6 +8,8 @@ use crate::{Id, is_default};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DawprojectOrigin {
+    /// The name of the DAW that wrote it.
+    pub application: String,
     /// All that the archive held, project.xml and metadata.xml included, in its order.
     pub entries: Vec<ArchiveEntry>,
     /// The folder that it was in, if it names files outside itself.

@@ -1,0 +1,80 @@
+//! Comparing and copying stretches of curves that may have been through a DAW.
+
+use barwright_song::diff::curve_differences;
+use barwright_song::{Channel, Curve, Id, Point, Score, Span, Target, Ticks, Track};
+
+use crate::lanes::Lane;
+
+/// A ramp comes back from a MIDI file as steps that may be this far apart.
+const LAG: Ticks = Ticks(Ticks::BEAT.0 / 16);
+
+/// How one lane's curves are compared.
+#[derive(Clone, Copy)]
+pub struct Tolerant {
+    pub resting: f64,
+    /// Values this close are the same.
+    step: f64,
+}
+
+impl Tolerant {
+    pub const TEMPO: Self = Self { resting: barwright_song::TempoMap::DEFAULT_BPM, step: 0.01 };
+
+    pub fn of(track: &Track, target: Target) -> Self {
+        let step = if matches!(target, Target::Midi(..)) { 1.0 / 127.0 } else { 1e-4 };
+        Self { resting: Lane::of(track, target, Channel::FIRST).resting_value(), step }
+    }
+
+    /// Where the two differ by more than rounding and sampling would explain.
+    pub fn differences(self, a: &Curve, b: &Curve) -> Vec<Span> {
+        curve_differences(a, b).into_iter().filter(|&span| !self.agree(a, b, span)).collect()
+    }
+
+    pub fn agree(self, a: &Curve, b: &Curve, span: Span) -> bool {
+        self.follows(a, b, span) && self.follows(b, a, span)
+    }
+
+    /// Whether each value that `a` takes in `span` is one that `b` has at about that time.
+    fn follows(self, a: &Curve, b: &Curve, span: Span) -> bool {
+        let value = |curve: &Curve, at: Ticks| curve.value_at(at).unwrap_or(self.resting);
+        let edges = [span.start, span.end - Ticks(1)].into_iter();
+        edges.chain(within(a, span).iter().flat_map(|point| [point.at, span.start.max(point.at - Ticks(1))])).all(
+            |at| {
+                let around = Span::new(at - LAG, at + LAG);
+                let nearby = within(b, around)
+                    .iter()
+                    .map(|point| point.value)
+                    .chain([around.start, around.end].map(|edge| value(b, edge)));
+                let (low, high) =
+                    nearby.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(v), high.max(v)));
+                (low - 0.99 * self.step..=high + 0.99 * self.step).contains(&value(a, at))
+            },
+        )
+    }
+}
+
+fn within(curve: &Curve, span: Span) -> &[Point] {
+    let index = |at: Ticks| curve.0.partition_point(|point| point.at < at);
+    &curve.0[index(span.start)..index(span.end.max(span.start))]
+}
+
+pub fn tempo(score: &Score) -> Curve {
+    Curve(score.tempo.iter().copied().collect())
+}
+
+pub fn shifted(curve: &Curve, by: Ticks) -> Curve {
+    Curve(curve.0.iter().map(|point| Point { at: point.at + by, ..*point }).collect())
+}
+
+/// Points that draw `curve` in `span` with no help from those outside it.
+pub fn excerpt(curve: &Curve, span: Span, resting: f64) -> Vec<Point> {
+    let mut points = within(curve, span).to_vec();
+    if points.first().is_none_or(|first| first.at > span.start) && !curve.0.is_empty() {
+        let ramp = curve.0.iter().rfind(|point| point.at < span.start).is_some_and(|point| point.ramp);
+        points
+            .insert(0, Point { ramp, ..Point::step(Id(0), span.start, curve.value_at(span.start).unwrap_or(resting)) });
+    }
+    if points.last().is_some_and(|last| last.ramp) && span.end < Ticks::LIMIT {
+        points.extend(curve.value_before(span.end).map(|value| Point::step(Id(0), span.end - Ticks(1), value)));
+    }
+    points
+}

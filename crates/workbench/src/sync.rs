@@ -1,0 +1,195 @@
+//! Merging the DAW's snapshots into an open song.
+
+use std::path::Path;
+
+use barwright_music::report;
+use barwright_music::sync::{self, Merged, Observation};
+use barwright_song::{Imported, Patch, Scope, Snapshot, Song, Warning};
+use barwright_store::{Author, HashOnly, Turn};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::exchange::{self, Exchange};
+use crate::files::{self, Format};
+use crate::{Session, session};
+
+/// What a merge did.
+#[derive(Clone, Debug, Default)]
+pub struct Synced {
+    pub text: String,
+    /// Where the DAW's version stands over ours.
+    pub conflicts: Vec<Warning>,
+    /// What the file held that could not be read.
+    pub warnings: Vec<Warning>,
+}
+
+/// What the inbox had.
+#[derive(Debug, Default)]
+pub struct Inbox {
+    pub merged: Option<Synced>,
+    /// Why each newer file was passed over.
+    pub skipped: Vec<String>,
+}
+
+/// What the song file remembers of snapshots outside its history, so that an undone one is not merged again.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Seen {
+    /// When the newest snapshot that was ever merged was written.
+    newest: u64,
+    /// A later file that turned out to hold the same as the song's snapshot, which is named first.
+    confirmed: Option<(Option<Snapshot>, Snapshot)>,
+}
+
+const SEEN: &str = "snapshots";
+
+impl Session {
+    pub fn exchange(&self) -> Exchange {
+        Exchange::of(&self.home, self.store.path(), self.song().id)
+    }
+
+    /// The newest file from the DAW that the baseline is known to agree with.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        let own = &self.song().snapshot;
+        self.seen().confirmed.filter(|(of, _)| of == own).map(|(_, later)| later).or_else(|| own.clone())
+    }
+
+    /// Such as "Snapshot: mix.dawproject, 5 min ago".
+    pub fn snapshot_line(&self) -> Option<String> {
+        self.snapshot().map(|snapshot| format!("Snapshot: {}, {}", snapshot.name, exchange::ago(snapshot.unix_millis)))
+    }
+
+    fn seen(&self) -> Seen {
+        self.store.note(SEEN).ok().flatten().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    }
+
+    /// Merges a newer export from the DAW, as one undo step.
+    pub fn sync(&mut self, path: &Path, force: bool) -> Result<Synced> {
+        // It is read and merged before the song is locked, and its media stored only if there is something to commit.
+        let snapshot = files::import(path, &mut HashOnly)?;
+        self.merge_snapshot(path, &snapshot, force)
+    }
+
+    fn merge_snapshot(&mut self, path: &Path, snapshot: &Imported, force: bool) -> Result<Synced> {
+        let file = exchange::describe(path);
+        let merge = |song: &Song| -> Result<Merged> {
+            let merged = sync::snapshot(song, snapshot, force, &session::context(&Scope::default()));
+            let mut merged =
+                merged.map_err(|why| Error::file(path, why))?.ok_or_else(|| Error::AnotherSong(path.to_owned()))?;
+            if merged.song != *song {
+                merged.song.snapshot.clone_from(&file);
+            }
+            Ok(merged)
+        };
+        let label = format!("sync {}", file.as_ref().map_or("", |file| &file.name));
+        let mut synced = self.commit_merge(label, merge, |media| {
+            let is_same =
+                Format::of(path) != Some(Format::Dawproject) || files::import(path, media)?.origin == snapshot.origin;
+            if is_same {
+                Ok(())
+            } else {
+                Err(Error::file(path, "it changed while it was being read; wait for the DAW, then sync again"))
+            }
+        })?;
+        if let Some(file) = file {
+            self.exchange().close_request(&file);
+            self.remember(file)?;
+        }
+        synced.warnings.clone_from(&snapshot.warnings);
+        Ok(synced)
+    }
+
+    /// Merges what was seen of the DAW's tracks, as one undo step. If that is what the baseline has, nothing is committed.
+    pub fn observe(&mut self, label: &str, seen: &[Observation]) -> Result<Synced> {
+        self.commit_merge(
+            label.to_owned(),
+            |song| Ok(sync::observed(song, seen, &session::context(&Scope::default()))?),
+            |_| Ok(()),
+        )
+    }
+
+    fn commit_merge(
+        &mut self,
+        label: String,
+        merge: impl Fn(&Song) -> Result<Merged>,
+        store_media: impl FnOnce(&mut dyn barwright_song::media::MediaSink) -> Result<()>,
+    ) -> Result<Synced> {
+        self.store.refresh()?;
+        let base = self.song().clone();
+        let mut merged = merge(&base)?;
+        if merged.song != base {
+            let (turn, summary) =
+                (Turn { id: fastrand::u64(..), author: Author::Daw, label }, report::summary(&merged.changes));
+            merged = self.store.commit(&turn, &summary, |song, media| {
+                let merged = if *song == base { merged } else { merge(song)? };
+                store_media(media)?;
+                Ok::<_, Error>((Patch::between(song, &merged.song), merged))
+            })?;
+        }
+        Ok(Synced { text: merged.changes, conflicts: merged.conflicts, warnings: Vec::new() })
+    }
+
+    fn remember(&mut self, file: Snapshot) -> Result<()> {
+        let (old, own) = (self.seen(), self.song().snapshot.clone());
+        let newest = old.newest.max(file.unix_millis);
+        let is_later = self.snapshot().is_none_or(|known| file.unix_millis > known.unix_millis);
+        let new = Seen { newest, confirmed: if is_later { Some((own, file)) } else { old.confirmed.clone() } };
+        if new != old {
+            self.store.set_note(SEEN, &serde_json::json!(new).to_string())?;
+        }
+        Ok(())
+    }
+
+    /// Merges the newest complete snapshot in the inbox, if it is newer than any merged so far.
+    pub fn check_inbox(&mut self) -> Inbox {
+        let mut inbox = Inbox::default();
+        let waiting = self.exchange().snapshots();
+        if waiting.is_empty() {
+            return inbox;
+        }
+        let known = self.seen().newest.max(self.song().snapshot.as_ref().map_or(0, |snapshot| snapshot.unix_millis));
+        for (path, file) in waiting.into_iter().take_while(|(_, file)| file.unix_millis > known) {
+            let result = match files::import(&path, &mut HashOnly) {
+                Ok(snapshot) if files::is_complete(&path) => self.merge_snapshot(&path, &snapshot, false),
+                Ok(_) => Err(Error::file(Path::new(&file.name), "it waits in the inbox, as it is not all there yet")),
+                Err(why) => Err(Error::Misuse(format!(
+                    "a snapshot waits in the inbox, in case it is still being written: {why}"
+                ))),
+            };
+            match result {
+                Ok(synced) => {
+                    inbox.merged = Some(Synced { text: format!("Merged {}\n{}", file.name, synced.text), ..synced });
+                    break;
+                }
+                Err(why) => inbox.skipped.push(why.to_string()),
+            }
+        }
+        inbox
+    }
+
+    /// What `sync` does with no file: merges the inbox, and says where that is.
+    pub fn sync_inbox(&mut self, ask_for_fresh: bool) -> Result<Synced> {
+        let exchange = self.exchange();
+        exchange.create()?;
+        let Inbox { merged, skipped } = self.check_inbox();
+        let mut synced =
+            merged.unwrap_or_else(|| Synced { text: "There is no new snapshot".to_owned(), ..Synced::default() });
+        synced.warnings.extend(skipped.into_iter().map(Warning::new));
+        let mut lines: Vec<String> = [synced.text].into_iter().chain(self.snapshot_line()).collect();
+        lines.push(format!("Inbox: {}", exchange.inbox().display()));
+        if ask_for_fresh {
+            exchange.request_snapshot()?;
+            lines.push(format!("Asked for a fresh snapshot in {}", exchange.requests().display()));
+        }
+        Ok(Synced { text: lines.join("\n"), ..synced })
+    }
+}
+
+impl Synced {
+    /// The changes, then each conflict and warning on a line.
+    pub fn report(&self) -> String {
+        let conflicts = self.conflicts.iter().map(|conflict| format!("\nConflict: {conflict}"));
+        self.text.clone()
+            + &conflicts.chain(self.warnings.iter().map(|warning| format!("\nNote: {warning}"))).collect::<String>()
+    }
+}
