@@ -3,6 +3,7 @@
 mod arguments;
 mod draft;
 mod drums;
+mod guard;
 mod lanes;
 mod notation;
 mod operation;

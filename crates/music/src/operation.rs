@@ -3,13 +3,14 @@
 use barwright_song::{Patch, Song, limits};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{self, Argument};
 use crate::draft::{Context, Draft};
 use crate::refusal::{Result, refusal};
-use crate::report;
+use crate::{guard, report};
 
 /// A struct of arguments. Its doc comments are the help that people and models read.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema {
@@ -22,13 +23,29 @@ pub(crate) trait Operation: DeserializeOwned + JsonSchema {
     fn run(self, draft: &mut Draft) -> Result<()>;
 }
 
+/// Arguments that every edit takes.
+#[derive(Deserialize, JsonSchema)]
+struct Options {
+    /// Say what would change, and change nothing
+    #[serde(default)]
+    dry_run: bool,
+    /// In a looped or aliased clip, change its other passes too
+    #[serde(default)]
+    every_pass: bool,
+}
+
 pub struct Definition {
     pub name: &'static str,
+    /// Such as "notes" or "harmony".
+    pub family: &'static str,
+    /// The first paragraph of its doc comment.
     pub summary: String,
+    /// The rest, for those who ask.
+    pub details: String,
     pub example: &'static str,
     pub is_query: bool,
     pub arguments: Vec<Argument>,
-    run: fn(Value, &mut Draft) -> Result<()>,
+    pub(crate) run: fn(Value, &mut Draft) -> Result<()>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,12 +59,20 @@ impl Definition {
     pub(crate) fn of<O: Operation>() -> Self {
         let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
         let schema = settings.into_generator().into_root_schema_for::<O>().to_value();
+        let described = schema["description"].as_str().unwrap_or_default();
+        let (summary, details) = described.split_once("\n\n").unwrap_or((described, ""));
+        let mut arguments = Argument::all_in(&schema);
+        if !O::IS_QUERY {
+            arguments.extend(Argument::all_in(&schemars::schema_for!(Options).to_value()));
+        }
         Self {
             name: O::NAME,
-            summary: schema["description"].as_str().unwrap_or_default().replace('\n', " "),
+            family: "",
+            summary: summary.replace('\n', " "),
+            details: details.replace('\n', " "),
             example: O::EXAMPLE,
             is_query: O::IS_QUERY,
-            arguments: Argument::all_in(&schema),
+            arguments,
             run: |given, draft| {
                 serde_json::from_value::<O>(given).map_err(|e| refusal!("{}: {e}", O::NAME))?.run(draft)
             },
@@ -67,14 +92,24 @@ impl Definition {
     }
 
     pub fn run(&self, song: &Song, arguments: &Value, context: &Context) -> Result<Outcome> {
+        let arguments = self.checked(arguments)?;
+        let options = Options::deserialize(&arguments).map_err(|why| refusal!("{}: {why}", self.name))?;
         let mut draft = Draft::new(song, context);
-        (self.run)(self.checked(arguments)?, &mut draft)?;
-        let (edited, reads, said) = draft.finish();
-        let patch = Patch { reads, ..Patch::between(song, &edited) };
+        draft.every_pass = options.every_pass;
+        (self.run)(arguments, &mut draft)?;
+        let (edited, reads, mut said) = draft.finish();
+        if let Some(own) = &context.agent {
+            guard::check(&song.score, &edited.score, &context.scope, own)?;
+        }
+        let mut patch = Patch { reads, ..Patch::between(song, &edited) };
         if patch.score.iter().any(barwright_song::Change::is_structural) {
             limits::check(&edited.score).map_err(|error| refusal!("{error}"))?;
         }
         let changes = (!self.is_query).then(|| report::describe(&song.score, &edited.score, context.middle_c));
+        if options.dry_run {
+            patch = Patch::default();
+            said.push("This was a dry run: the song is as it was".to_owned());
+        }
         Ok(Outcome { patch, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })
     }
 }

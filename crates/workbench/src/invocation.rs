@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use barwright_music::{Argument, ArgumentKind, Definition, Outcome};
+use barwright_music::{Argument, ArgumentKind, Context, Definition, Outcome};
 use barwright_song::{Scope, Song};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction};
@@ -11,14 +11,10 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::session;
 
-const DRY_RUN: &str = "dry-run";
-
 #[derive(Clone)]
 pub struct Invocation {
     definition: &'static Definition,
     arguments: Value,
-    /// Says what would change, and changes nothing.
-    pub(crate) dry_run: bool,
 }
 
 /// A subcommand for each operation, for help and shell completion.
@@ -27,14 +23,12 @@ pub fn subcommands() -> impl Iterator<Item = clap::Command> {
 }
 
 fn subcommand(definition: &Definition) -> clap::Command {
-    let dry_run =
-        Arg::new(DRY_RUN).long(DRY_RUN).action(ArgAction::SetTrue).help("Say what would change, and change nothing");
     clap::Command::new(definition.name)
         .no_binary_name(true)
         .about(definition.summary.clone())
+        .long_about(format!("{}\n\n{}", definition.summary, definition.details).trim_end().to_owned())
         .after_help(format!("Example:\n  {} {}", definition.name, definition.example))
         .args(definition.arguments.iter().map(flag))
-        .args((!definition.is_query).then_some(dry_run))
 }
 
 fn flag(argument: &Argument) -> Arg {
@@ -52,7 +46,7 @@ fn flag(argument: &Argument) -> Arg {
 
 impl Invocation {
     pub fn new(name: &str, arguments: Value) -> Result<Self> {
-        Ok(Self { definition: barwright_music::operation(name)?, arguments, dry_run: false })
+        Ok(Self { definition: barwright_music::operation(name)?, arguments })
     }
 
     /// From an operation's name and flags. Its first argument needs no flag: `tempo 92`. The inner error is its help.
@@ -91,7 +85,7 @@ impl Invocation {
         let arguments: Map<String, Value> =
             definition.arguments.iter().filter_map(|a| Some((a.name.clone(), given(a)?))).collect();
         let arguments = definition.checked(&arguments.into()).map_err(|refusal| Error::Misuse(refusal.0))?;
-        Ok(Ok(Self { definition, arguments, dry_run: !definition.is_query && matches.get_flag(DRY_RUN) }))
+        Ok(Ok(Self { definition, arguments }))
     }
 
     pub fn is_query(&self) -> bool {
@@ -100,11 +94,11 @@ impl Invocation {
 
     /// Works out the result, and commits nothing.
     pub fn run(&self, song: &Song, scope: &Scope) -> Result<Outcome> {
-        let mut outcome = self.definition.run(song, &self.arguments, &session::context(scope))?;
-        if self.dry_run {
-            outcome.text += "\nThis was a dry run: the song is as it was";
-        }
-        Ok(outcome)
+        self.run_with(song, &session::context(scope))
+    }
+
+    pub(crate) fn run_with(&self, song: &Song, context: &Context) -> Result<Outcome> {
+        Ok(self.definition.run(song, &self.arguments, context)?)
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use barwright_music::{Context, Outcome, report};
 use barwright_song::{
-    Content, IdSource, Imported, Meter, MeterChange, Patch, Point, Role, Scope, Score, Song, SongId, TempoMap, Ticks,
-    Track, Warning,
+    Content, IdSource, Imported, Meter, MeterChange, Point, Role, Scope, Score, Song, SongId, TempoMap, Ticks, Track,
+    Warning,
 };
 use barwright_store::{Author, LogEntry, Store, StoreError, Turn, Undone};
 
@@ -66,7 +66,7 @@ impl Session {
     /// Runs an operation for a person, as one undo step, and says what it did.
     pub fn run(&mut self, invocation: &Invocation, scope: &Scope) -> Result<String> {
         let turn = Turn { id: fastrand::u64(..), author: Author::Person, label: invocation.to_string() };
-        Ok(self.run_in(&turn, invocation, scope, None)?.text)
+        Ok(self.run_in(&turn, invocation, &context(scope), None)?.text)
     }
 
     /// Runs an operation on the newest song, as part of `turn`. It is refused if what it depends on has changed since
@@ -75,18 +75,18 @@ impl Session {
         &mut self,
         turn: &Turn,
         invocation: &Invocation,
-        scope: &Scope,
+        context: &Context,
         seen: Option<&Score>,
     ) -> Result<Outcome> {
         self.store.refresh()?;
-        let first = invocation.run(self.song(), scope)?;
-        if invocation.is_query() || invocation.dry_run {
-            return Ok(Outcome { patch: Patch { reads: first.patch.reads, ..Patch::default() }, text: first.text });
+        let first = invocation.run_with(self.song(), context)?;
+        if first.patch.is_empty() {
+            return Ok(first);
         }
         let (base, summary) = (self.song().clone(), report::summary(&first.text));
         self.store.commit(turn, &summary, |song, _| {
             // The work is done outside the lock, and again inside it only if someone else got in first.
-            let outcome = if *song == base { first } else { invocation.run(song, scope)? };
+            let outcome = if *song == base { first } else { invocation.run_with(song, context)? };
             seen.map_or(Ok(()), |seen| outcome.patch.check_reads(seen, &song.score)).map_err(StoreError::Stale)?;
             Ok((outcome.patch.clone(), outcome))
         })
@@ -132,7 +132,7 @@ impl Session {
 }
 
 pub(crate) fn context(scope: &Scope) -> Context {
-    Context { scope: scope.clone(), middle_c: MIDDLE_C, seed: fastrand::u64(..) }
+    Context { scope: scope.clone(), middle_c: MIDDLE_C, seed: fastrand::u64(..), agent: None }
 }
 
 /// With its arguments the wrong way round, `import --force` would otherwise overwrite the DAW's file.

@@ -105,7 +105,8 @@ fn the_model_cannot_overwrite_a_hand_edit_that_it_has_not_seen() {
     let (seen, turn) =
         (session.song().clone(), barwright_store::Turn { id: 1, author: Author::Agent, label: String::new() });
     let (session, scope) = (std::sync::Mutex::new(session), Scope::default());
-    let mut tools = toolbox::Operations { session: &session, turn, scope: &scope, seen, tell: &|_| () };
+    let mut tools =
+        toolbox::Operations { session: &session, turn, scope: &scope, seen, own_tracks: Vec::new(), tell: &|_| () };
     window.edit_elsewhere("/transpose 5");
     assert!(tools.call("write", &json!({"notes": "2: D2/1"})).is_ok());
     let refusal = tools.call("write", &json!({"notes": "1: D2/1"})).unwrap_err();

@@ -3,13 +3,14 @@
 use std::sync::Mutex;
 
 use barwright_agent::{ToolSpec, Toolbox};
-use barwright_song::{Scope, Song};
+use barwright_music::Context;
+use barwright_song::{Change, Id, Scope, Song};
 use barwright_store::{StoreError, Turn};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::shared::lock;
-use crate::{Invocation, Session, TurnEvent};
+use crate::{Invocation, Session, TurnEvent, session};
 
 pub(crate) struct Operations<'a> {
     pub session: &'a Mutex<Session>,
@@ -17,13 +18,20 @@ pub(crate) struct Operations<'a> {
     pub scope: &'a Scope,
     /// The song as the model takes it to be: as it last read it, with its own edits since.
     pub seen: Song,
+    pub own_tracks: Vec<Id>,
     pub tell: &'a dyn Fn(TurnEvent),
 }
 
 impl Operations<'_> {
     fn run(&mut self, invocation: &Invocation) -> Result<String> {
         let mut session = lock(self.session);
-        let outcome = session.run_in(&self.turn, invocation, self.scope, Some(&self.seen.score));
+        let context = Context { agent: Some(self.own_tracks.clone()), ..session::context(self.scope) };
+        let outcome = session.run_in(&self.turn, invocation, &context, Some(&self.seen.score));
+        for change in outcome.iter().flat_map(|done| &done.patch.score) {
+            if let Change::Track(swap) = change {
+                self.own_tracks.extend(swap.after.iter().filter(|_| swap.before.is_none()).map(|track| track.id));
+            }
+        }
         let own = outcome
             .as_ref()
             .ok()

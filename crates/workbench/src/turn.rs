@@ -83,7 +83,7 @@ pub(crate) fn ask_with(
         author: Author::Agent,
         label: text.split_whitespace().collect::<Vec<_>>().join(" "),
     };
-    let mut tools = Operations { session, turn, scope: &scope, seen, tell };
+    let mut tools = Operations { session, turn, scope: &scope, seen, own_tracks: Vec::new(), tell };
     run_turn(
         Request { endpoint: &endpoint, system: &prompt::system(), history, limits, cancel },
         &mut tools,

@@ -20,19 +20,30 @@ pub struct Context {
     pub middle_c: i8,
     /// Random, for the ids of whatever is added.
     pub seed: u64,
+    /// Present for the agent, which must stay in the scope and off locked tracks. It lists the tracks that it has made.
+    pub agent: Option<Vec<Id>>,
 }
 
 pub(crate) struct Draft<'a> {
     song: Song,
     context: &'a Context,
     pub ids: IdSource,
+    /// An edit to a looped or aliased clip is heard in all its passes.
+    pub every_pass: bool,
     reads: Vec<Aspect>,
     said: Vec<String>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(song: &Song, context: &'a Context) -> Self {
-        Self { song: song.clone(), context, ids: IdSource::seeded(context.seed), reads: Vec::new(), said: Vec::new() }
+        Self {
+            song: song.clone(),
+            context,
+            ids: IdSource::seeded(context.seed),
+            every_pass: false,
+            reads: Vec::new(),
+            said: Vec::new(),
+        }
     }
 
     pub fn score(&self) -> &Score {

@@ -122,7 +122,8 @@ impl Draft<'_> {
                 _ => {}
             }
         }
-        let is_right = clip.active_repeat().is_none()
+        let is_right = self.every_pass
+            || clip.active_repeat().is_none()
             || TrackDiff::of_notes(edited(play(clip, original), edits), play(clip, &timeline)).is_empty();
         is_right.then_some(timeline)
     }
@@ -146,7 +147,7 @@ impl Draft<'_> {
         for group in alike {
             let (id, timeline) = (group[0].clip.timeline, group[0].timeline.clone());
             let others = users.entry(id).and_modify(|count| *count -= group.len()).or_default();
-            if *others == 0 {
+            if *others == 0 || self.every_pass {
                 self.song.score.set_timeline(Timeline { id, ..timeline });
                 continue;
             }

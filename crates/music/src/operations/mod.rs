@@ -1,11 +1,14 @@
-//! Every operation. Adding one takes a file here and a line in the list.
+//! Every operation, by family. Adding one takes a file in its family's folder and a line in the list there.
 
-mod add_track;
-mod curve;
-mod read;
-mod tempo;
-mod transpose;
-mod write;
+mod articulations;
+mod checks;
+mod controllers;
+mod feel;
+mod harmony;
+mod notes;
+mod queries;
+mod structure;
+mod takes;
 
 use std::sync::LazyLock;
 
@@ -13,14 +16,21 @@ use crate::refusal::{Result, refusal};
 use crate::{Definition, words};
 
 static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
-    vec![
-        Definition::of::<read::Read>(),
-        Definition::of::<write::Write>(),
-        Definition::of::<transpose::Transpose>(),
-        Definition::of::<curve::DrawCurve>(),
-        Definition::of::<tempo::SetTempo>(),
-        Definition::of::<add_track::AddTrack>(),
-    ]
+    let families = [
+        ("queries", queries::all()),
+        ("notes", notes::all()),
+        ("feel", feel::all()),
+        ("controllers", controllers::all()),
+        ("harmony", harmony::all()),
+        ("articulations", articulations::all()),
+        ("structure", structure::all()),
+        ("checks", checks::all()),
+        ("takes", takes::all()),
+    ];
+    families
+        .into_iter()
+        .flat_map(|(family, all)| all.into_iter().map(move |each| Definition { family, ..each }))
+        .collect()
 });
 
 pub fn all() -> &'static [Definition] {

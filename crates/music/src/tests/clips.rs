@@ -130,3 +130,10 @@ proptest! {
         prop_assert!(bench.clips("Bass").windows(2).all(|pair| pair[0].end() <= pair[1].start), "clips overlap");
     }
 }
+
+#[test]
+fn an_edit_can_be_made_in_every_pass() {
+    let mut bench = looped();
+    bench.run("write", json!({"notes": "3: D2/1", "every_pass": true}));
+    assert_eq!((layout(&bench), bench.read("Bass").as_str()), (vec![(0.0, 32.0, true)], "1-8: D2/1"));
+}

@@ -38,6 +38,7 @@ pub fn note((start, length, key): Heard) -> Note {
 pub struct Bench {
     pub song: Song,
     pub scope: Scope,
+    pub is_agent: bool,
 }
 
 impl Bench {
@@ -81,7 +82,8 @@ impl Bench {
 
     /// Also checks that the patch can be undone.
     pub fn attempt(&mut self, operation: &str, arguments: Value) -> Result<String, Refusal> {
-        let context = Context { scope: self.scope.clone(), middle_c: 4, seed: unused() };
+        let context =
+            Context { scope: self.scope.clone(), middle_c: 4, seed: unused(), agent: self.is_agent.then(Vec::new) };
         let outcome = crate::operation(operation)?.run(&self.song, &arguments, &context)?;
         let edited = outcome.patch.applied_to(&self.song).unwrap();
         assert!(edited.revert(&[outcome.patch]).patch.applied_to(&edited).unwrap() == self.song, "undo differs");

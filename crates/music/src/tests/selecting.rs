@@ -43,11 +43,52 @@ fn the_scope_fills_in_what_the_arguments_leave_out() {
 fn wrong_arguments_come_back_with_the_fix() {
     let mut bench = Bench::playing([note((0.0, 1.0, 120))]);
     let mut refused = |arguments| bench.refused("transpose", arguments);
-    assert_eq!(
-        refused(json!({"semitones": 2})),
-        "transpose has no argument \"semitones\"; it takes by, track, bars, drums"
+    assert!(
+        refused(json!({"semitones": 2})).starts_with("transpose has no argument \"semitones\"; it takes by, track")
     );
     assert_eq!(refused(json!({"by": "octave"})), "by must be a whole number, not \"octave\"");
     assert!(refused(json!({})).starts_with("transpose needs by (Semitones"));
     assert_eq!(refused(json!({"by": 12})), "C9 in bar 1 of Keys would leave MIDI's range; transpose by less than 12");
+}
+
+#[test]
+fn a_selection_narrows_by_beat_pitch_voice_velocity_and_length() {
+    let moved = |mut arguments: serde_json::Value| {
+        let mut bench = Bench::with_tracks(&["Keys"]);
+        bench.write("Keys", "1: C3/1 E4+G/4@1 F4+A/4v50 B4/8 C5");
+        let before = bench.heard("Keys");
+        arguments["by"] = json!(24);
+        bench.run("transpose", arguments);
+        before.iter().filter(|note| !bench.heard("Keys").contains(note)).map(|note| note.2).collect::<Vec<_>>()
+    };
+    assert_eq!(moved(json!({"bars": "1@2-1@3"})), [65, 69, 71, 72]);
+    assert_eq!(moved(json!({"pitch": "C-1–E4, c5"})), [48, 64, 72]);
+    assert_eq!(moved(json!({"voice": "top"})), [67, 69, 71, 72]);
+    assert_eq!(moved(json!({"voice": "inner"})), [64, 65]);
+    assert_eq!(moved(json!({"voice": "bottom"})), [48]);
+    assert_eq!(moved(json!({"velocity": "-60"})), [65, 69]);
+    assert_eq!(moved(json!({"length": "1/4-", "pitch": "G4-"})), [67, 69]);
+}
+
+#[test]
+fn the_agent_stays_in_the_scope_and_off_locked_tracks() {
+    let mut bench = Bench::with_tracks(&["Bass", "Keys"]);
+    bench.write("Bass", "1-4: C2/1");
+    bench.write("Keys", "1-4: C4/1");
+    (bench.is_agent, bench.scope) =
+        (true, Scope { tracks: vec![bench.id("Bass")], span: Some(Span::from_beats(4.0, 8.0)) });
+    let outside = "outside the selection (Bass, bar 2), so nothing was changed; stay inside it, or ask the musician";
+    assert!(bench.refused("transpose", json!({"by": 1, "track": "Keys"})).contains(&format!("change Keys, {outside}")));
+    assert!(bench.refused("transpose", json!({"by": 1, "bars": "2-3"})).contains("change bar 3 of Bass, outside"));
+    assert!(bench.refused("curve", json!({"lane": "cc1", "to": 9, "bars": "2-3"})).contains("outside"));
+    assert!(bench.refused("tempo", json!({"bpm": 90})).contains("change the tempo from bar 1, outside"));
+    bench.run("curve", json!({"lane": "cc11", "from": 40, "to": 90}));
+    bench.write("Bass", "2: D2/1@0.95");
+    bench.run("add-track", json!({"name": "Pad"}));
+
+    let locked = barwright_song::Track { locked: true, ..bench.song.score.tracks.first().unwrap().clone() };
+    bench.song.score.tracks.insert(locked);
+    assert!(bench.refused("transpose", json!({"by": 1})).starts_with("Bass is locked"));
+    bench.is_agent = false;
+    bench.run("transpose", json!({"by": 1}));
 }

@@ -29,7 +29,7 @@ pub fn shell() -> Shell {
     }
     score.edit_timeline(BASS, |timeline| (0..16).for_each(|bar| timeline.notes.insert(note(bar, 36))));
     let song = Song { baseline: score.clone(), score, ..Song::default() };
-    let song = SongState { path: "Night Drive.barwright".into(), revision: 1, song, undo: None, redo: None };
+    let song = SongState { path: "Night Drive.barwright".into(), revision: 1, song, ..SongState::default() };
     Shell {
         state: State { song: Some(song), model: ModelStatus::Missing("connect one".into()), ..State::default() },
         host: HostView { meter: Some(Meter::COMMON), loop_range: Some((32.0, 64.0)), ..HostView::default() },

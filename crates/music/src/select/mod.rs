@@ -1,10 +1,14 @@
 //! From the words that name tracks and bars to the music that they mean.
 
+mod notes;
+
 use barwright_song::{Bars, Channel, Id, Score, Sounding, Span, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(crate) use self::notes::{NoteSelection, Selected, is_keyswitch};
 use crate::draft::Draft;
+use crate::notation::time;
 use crate::refusal::{Result, refusal, refuse};
 use crate::words;
 
@@ -57,6 +61,9 @@ impl Selection {
     /// The same, for writing, which may go past the song's end.
     pub fn span_to_write(&self, draft: &Draft) -> Result<Option<Span>> {
         let Some(text) = &self.bars else { return Ok(draft.scope().span) };
+        if let Some(span) = beats(draft.score(), text)? {
+            return writable(draft.score(), draft.score().meter_map().bars(span)).map(|_| Some(span));
+        }
         Ok(Some(draft.score().meter_map().span(writable(draft.score(), bar_range(draft.score(), text)?)?)))
     }
 }
@@ -115,8 +122,11 @@ pub(crate) fn track(score: &Score, name: &str) -> Result<Id> {
     }
 }
 
-/// Reads `9-16`, `9`, `9-end` or a marker's name. The bars must be in the song.
+/// Reads `9-16`, `9`, `9-end`, `9@3-10@2` or a marker's name. The bars must be in the song.
 pub fn bars(score: &Score, text: &str) -> Result<Span> {
+    if let Some(span) = beats(score, text)? {
+        return bars(score, &score.meter_map().bars(span).last.to_string()).map(|_| span);
+    }
     let (asked, last) = (bar_range(score, text)?, score.bar_count());
     match last {
         0 => refuse!("the song is empty, so it has no {asked}; write some notes first"),
@@ -125,6 +135,23 @@ pub fn bars(score: &Score, text: &str) -> Result<Span> {
         }
         _ => Ok(score.meter_map().span(asked)),
     }
+}
+
+/// Reads a range that names beats. Like a range of bars, it includes its last: `9@3-9@4` is half a bar of 4/4.
+fn beats(score: &Score, text: &str) -> Result<Option<Span>> {
+    let (meter, text) = (score.meter_map(), words::folded(text));
+    if !text.contains('@') || !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return Ok(None);
+    }
+    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+    let (start, end) = (time::parse_position(&meter, first)?, time::parse_position(&meter, last)?);
+    let (bar, pulse) = (meter.bar(meter.bar_at(end)), meter.meter_at(end).pulse());
+    let end =
+        if last.contains('@') { bar.end.min(bar.start + pulse * ((end - bar.start).0 / pulse.0 + 1)) } else { bar.end };
+    if end <= start {
+        refuse!("{text} runs backwards; write {last}-{first}");
+    }
+    Ok(Some(Span::new(start, end)))
 }
 
 pub(crate) fn writable(score: &Score, asked: Bars) -> Result<Bars> {

@@ -1,11 +1,10 @@
-use barwright_song::Span;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::draft::{Draft, NoteEdit};
 use crate::operation::Operation;
 use crate::refusal::{Result, refuse};
-use crate::select::{self, Selection};
+use crate::select::{NoteSelection, Selected};
 
 /// Move notes up or down in pitch
 #[derive(Deserialize, JsonSchema)]
@@ -13,7 +12,7 @@ pub struct Transpose {
     /// Semitones: 12 is an octave up, -12 an octave down
     by: i32,
     #[serde(flatten)]
-    selection: Selection,
+    selection: NoteSelection,
     /// Move drums too
     #[serde(default)]
     drums: bool,
@@ -24,17 +23,14 @@ impl Operation for Transpose {
     const EXAMPLE: &'static str = "--track Bass --bars 9-16 --by 12";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        let span = self.selection.span(draft)?.unwrap_or(Span::ALL);
+        let selected = if self.drums {
+            self.selection.notes(draft)?
+        } else {
+            self.selection.pitched(draft, "; set drums to move them too")?
+        };
         let mut edits = Vec::new();
-        for track in self.selection.tracks(draft)? {
+        for Selected { track, notes } in selected {
             let label = draft.score().track_label(track.id);
-            let mut notes = select::notes(draft.score(), track.id, span);
-            notes.retain(|old| !track.articulations.as_ref().is_some_and(|map| map.is_keyswitch(old.note.key)));
-            let count = notes.len();
-            notes.retain(|old| self.drums || !track.plays_drums_on(old.note.channel));
-            if notes.len() < count {
-                draft.say(format!("{label}: drums were left as they are; set drums to move them too"));
-            }
             for old in notes {
                 let Some(key) = old.note.key.transposed(self.by) else {
                     let (name, bar) = (

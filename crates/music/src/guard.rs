@@ -1,0 +1,99 @@
+//! Keeps the agent inside the scope and off locked tracks. It goes by the real diff, so no operation can slip past.
+
+use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
+use barwright_song::{Curve, Entry, Id, Scope, Score, Sorted, Span, Ticks, Track};
+
+use crate::refusal::{Result, refuse};
+use crate::select;
+
+/// How far ahead of the scope a keyswitch, a controller or a note played early may start.
+const LEAD_IN: Ticks = Ticks(Ticks::BEAT.0 / 2);
+
+/// `own` are tracks that the agent made in this turn, which count as inside.
+pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> {
+    let headers = old.tracks.diff(&new.tracks);
+    let touched =
+        touched_tracks(old, new).into_iter().chain(headers.iter().filter_map(|swap| Some(swap.before.as_ref()?.id)));
+    for track in touched.filter_map(|id| old.track(id)) {
+        let (label, diff) = (old.track_label(track.id), TrackDiff::new(old, new, track.id));
+        let has_new_settings = new.track(track.id) != Some(track);
+        if diff.is_empty() && !has_new_settings {
+            continue;
+        }
+        if track.locked {
+            refuse!("{label} is locked, so nothing was changed; leave it out, or ask the musician to unlock it");
+        }
+        if own.contains(&track.id) {
+            continue;
+        }
+        if !scope.tracks.is_empty() && !scope.tracks.contains(&track.id) {
+            return outside(old, scope, &label);
+        }
+        if let Some(at) = scope.span.and_then(|span| stray(track, &diff, span)) {
+            return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
+        }
+    }
+    let Some(span) = scope.span else { return Ok(()) };
+    let [before, after] = [old, new].map(|score| Curve(score.tempo.iter().copied().collect()));
+    let lanes = [
+        (
+            "the tempo",
+            curve_differences(&before, &after)
+                .into_iter()
+                .find(|changed| !is_inside(*changed, span, new))
+                .map(|changed| changed.start),
+        ),
+        ("the meter", stray_entry(&old.meter, &new.meter, span)),
+        ("the markers", stray_entry(&old.markers, &new.markers, span)),
+    ];
+    match lanes.into_iter().find_map(|(name, at)| Some((name, at?))) {
+        Some((name, at)) => outside(old, scope, &format!("{name} from bar {}", old.meter_map().bar_at(at))),
+        None => Ok(()),
+    }
+}
+
+fn outside(score: &Score, scope: &Scope, what: &str) -> Result<()> {
+    let scope = scope.describe(score);
+    refuse!(
+        "that would change {what}, outside the selection ({scope}), so nothing was changed; stay inside it, or ask the musician to widen it"
+    )
+}
+
+/// What lasts for ever is inside if the span reaches the song's end.
+fn is_inside(changed: Span, span: Span, score: &Score) -> bool {
+    changed.start >= span.start && (changed.end <= span.end || span.end >= score.end())
+}
+
+fn stray_entry<T: Entry>(old: &Sorted<T>, new: &Sorted<T>, span: Span) -> Option<Ticks> {
+    let (gone, come) = old.unshared(new);
+    gone.into_iter().chain(come).map(|entry| entry.span().start).find(|&at| at < span.start || at > span.end)
+}
+
+/// Where the first change outside `span` is.
+fn stray(track: &Track, diff: &TrackDiff, span: Span) -> Option<Ticks> {
+    let with_lead_in = Span::new(span.start - LEAD_IN, span.end);
+    let was_inside = |start: Ticks| span.contains(select::felt_start(start));
+    let removed = diff
+        .removed
+        .iter()
+        .filter(|old| !(was_inside(old.start) || select::is_keyswitch(track, old) && with_lead_in.contains(old.start)));
+    // A note that leads in may be shortened or lengthened to meet the new ones, but not moved or retuned.
+    let meets = |old: &barwright_song::Note, new: &barwright_song::Note| {
+        old.end() > span.start && (old.start, old.key) == (new.start, new.key)
+    };
+    let changed = diff.changed.iter().filter(|(old, new)| {
+        !(was_inside(old.start) && with_lead_in.contains(new.start) || meets(old, new) && old.start < span.start)
+    });
+    let added = diff.added.iter().filter(|new| !with_lead_in.contains(new.start));
+    let notes = removed
+        .chain(changed.flat_map(|(old, new)| [old, new]).filter(|note| !was_inside(note.start)))
+        .chain(added)
+        .map(|note| note.start);
+    // A lane that had no value before keeps the one that it is restored to, so only where a change starts counts.
+    let curves = diff.curves.iter().flat_map(|(_, spans)| spans).filter_map(|changed| match changed {
+        _ if changed.start < with_lead_in.start || changed.start > span.end => Some(changed.start),
+        _ if changed.end > span.end + LEAD_IN && changed.end < Ticks::LIMIT => Some(span.end),
+        _ => None,
+    });
+    notes.chain(curves).min()
+}

@@ -1,0 +1,7 @@
+//! Queries that look for faults.
+
+use crate::Definition;
+
+pub fn all() -> Vec<Definition> {
+    vec![]
+}

@@ -1,0 +1,7 @@
+//! Operations on alternatives.
+
+use crate::Definition;
+
+pub fn all() -> Vec<Definition> {
+    vec![]
+}
