@@ -21,6 +21,9 @@ use crate::instance::Instance;
 use crate::plugin::with_instance;
 use crate::state::{read_stream, write_stream};
 
+/// For each MIDI channel, nice-plug adds a parameter for each controller, for pressure and for bend, after our own.
+const MIDI_PARAMETERS: int32 = 130;
+
 pub struct Component<P: Vst3Plugin> {
     pub(super) wrapper: ManuallyDrop<Wrapper<P>>,
     pub(super) instance: Arc<Instance>,
@@ -162,12 +165,28 @@ impl<P: Vst3Plugin> IEditControllerTrait for Component<P> {
         setState(stream: *mut IBStream);
         getState(stream: *mut IBStream);
         getParameterCount() -> int32, else 0;
-        getParameterInfo(index: int32, info: *mut ParameterInfo);
         getParamStringByValue(id: ParamID, value: ParamValue, text: *mut String128);
         getParamValueByString(id: ParamID, text: *mut TChar, value: *mut ParamValue);
         normalizedParamToPlain(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
         plainParamToNormalized(id: ParamID, value: ParamValue) -> ParamValue, else 0.0;
         createView(name: FIDString) -> *mut IPlugView, else null_mut();
+    }
+
+    /// Hosts such as pedalboard skip the parameters that stand for MIDI controllers only if they have JUCE's names, and
+    /// otherwise spend minutes probing them.
+    unsafe fn getParameterInfo(&self, index: int32, info: *mut ParameterInfo) -> tresult {
+        // SAFETY: the arguments are the host's, and `info` has been filled in if the call succeeds.
+        self.instance.guard(kInternalError, || unsafe {
+            let result = self.wrapper.getParameterInfo(index, info);
+            let midi = index.saturating_sub(self.wrapper.getParameterCount() - 16 * MIDI_PARAMETERS);
+            if result == kResultOk && midi >= 0 {
+                let name = format!("MIDI CC {}|{}", midi / MIDI_PARAMETERS, midi % MIDI_PARAMETERS);
+                let mut units = name.encode_utf16();
+                (*info).title.fill_with(|| units.next().unwrap_or(0));
+                (*info).shortTitle = (*info).title;
+            }
+            result
+        })
     }
 
     unsafe fn getParamNormalized(&self, id: ParamID) -> ParamValue {

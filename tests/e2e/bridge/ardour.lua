@@ -2,8 +2,7 @@
 -- Each line of stdin is a command below, with its arguments after tabs. "done" is printed after each.
 -- luacheck: read globals ARDOUR AudioEngine Temporal close_session create_session load_session sleep
 
-local dir = assert(os.getenv("PWD"))
-local folder = dir .. "/project"
+local folder = assert(os.getenv("PWD")) .. "/project"
 local TICKS = 1920
 local UI = ARDOUR.TransportRequestSource.TRS_UI
 local commands = {}
@@ -100,20 +99,12 @@ function commands.stop()
   repeat sleep(0.05) until project:transport_stopped() and not project:get_play_loop()
 end
 
--- Bounces one track, through the master, to NAME.wav.
-function commands.bounce(track, name, samples)
-  for other in project:get_tracks():iter() do
-    local gain = other:gain_control()
-    local wanted = other:name() == track and 1 or 0
-    gain:set_value(wanted, 0)
-    repeat sleep(0.05) until gain:get_value() == wanted
-  end
-  local bounce = project:simple_export()
-  bounce:set_name(name)
-  bounce:set_folder(dir)
-  bounce:set_range(0, tonumber(samples))
-  bounce:set_preset("75969a1c-3133-4694-864b-a1fa50e43348") -- WAV at the project's rate
-  assert(bounce:check_outputs() and bounce:run_export(), "the bounce failed")
+-- Bounces a track through its plugins, and copies the left channel to NAME.wav.
+-- Export is not used: in Ardour 7.3 it can corrupt the heap, even with no plugin loaded.
+function commands.bounce(name, file, samples)
+  local track = project:route_by_name(name):to_track()
+  local region = track:bounce_range(0, tonumber(samples), ARDOUR.InterThreadInfo(), track:amp(), false, file)
+  write(file .. ".wav", read(region:source(0):to_filesource():path()))
 end
 
 AudioEngine:set_backend("None (Dummy)", "", "")

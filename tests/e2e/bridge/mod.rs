@@ -9,13 +9,22 @@ mod editor;
 mod playing;
 mod support;
 
-use barwright_tests::{Sandbox, bundle};
+use barwright_tests::{Sandbox, bundle, test_tool};
 
 #[test]
 fn with_no_plugin_running_bridges_lists_none() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.ok(&["bridges", "--json"]).trim(), "[]");
     assert!(sandbox.ok(&["bridges"]).starts_with("No Barwright plugin is running"));
+}
+
+#[test]
+fn pedalboard_sees_no_parameter_but_bypass() {
+    let sandbox = Sandbox::new();
+    let mut python = sandbox.command(test_tool("venv/bin/python"));
+    python.args(["-c", "import pedalboard, sys; print('sees', *pedalboard.load_plugin(sys.argv[1]).parameters)"]);
+    let host = support::Running::start(python.arg(bundle("Barwright.vst3")));
+    assert_eq!(host.wait_for_line(|line| line.starts_with("sees")), "sees bypass");
 }
 
 #[cfg(target_os = "linux")]

@@ -9,8 +9,6 @@ use super::ardour::{self, BPM};
 use super::support::{Part, Running, bridges, give_song, wait_for};
 
 const RATE: f64 = 48_000.0;
-/// What two 16-bit bounces of one sound may differ by.
-const DITHER: f64 = 5e-4;
 /// The velocities are ones that Ardour gets one too low from a careless plugin.
 const PLAYED: Part = &[(0.5, 60, 104), (3.5, 64, 72), (5.25, 62, 52), (7.0, 67, 104)];
 /// Bar 2, a fourth up.
@@ -18,12 +16,9 @@ const EDITED: Part = &[(0.5, 60, 104), (3.5, 69, 72), (5.25, 67, 52), (7.0, 67, 
 
 /// The left channel.
 fn bounce(ardour: &mut Running, sandbox: &Sandbox, track: &str) -> Vec<f64> {
-    let path = sandbox.path("bounce.wav");
     ardour.run(&["bounce", track, "bounce", "200000"]);
-    let samples = hound::WavReader::open(&path).unwrap().into_samples::<i16>().step_by(2);
-    let samples = samples.map(|sample| f64::from(sample.unwrap()) / 32_768.0).collect();
-    std::fs::remove_file(path).unwrap();
-    samples
+    let samples = hound::WavReader::open(sandbox.path("bounce.wav")).unwrap().into_samples::<f32>();
+    samples.map(|sample| sample.unwrap().into()).collect()
 }
 
 fn sample(beat: f64) -> usize {
@@ -55,6 +50,7 @@ fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
     let mut ardour = ardour::project(&mut sandbox, &[("Keys", PLAYED), ("Reference", EDITED)]);
     ardour.run(&["insert", "Keys", "Barwright", "mda Piano"]);
     ardour.run(&["insert", "Reference", "mda Piano"]);
+    let reference = bounce(&mut ardour, &sandbox, "Reference");
 
     ardour.run(&["loop"]);
     let listed = wait_for(|| bridges(&sandbox), |listed| listed[0]["playing"] == true && !listed[0]["loop"].is_null());
@@ -68,20 +64,19 @@ fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
     ardour.run(&["stop"]);
     wait_for(|| bridges(&sandbox), |listed| listed[0]["playing"] == false);
 
-    let reference = bounce(&mut ardour, &sandbox, "Reference");
-    // How far a bounce is from Ardour playing the edited part itself. A sample late or a velocity out is far more.
+    // How far a bounce is from Ardour playing the edited part itself. Any sample or velocity out shows here.
     let error = |audio: &[f64]| peak(audio.iter().zip(&reference).map(|(a, b)| a - b));
+    // At first the edit may not have arrived, and the loop may still be ringing.
     let mut heard = Vec::new();
     let listen = || {
         heard = bounce(&mut ardour, &sandbox, "Keys");
-        key_at(&heard, 3.5)
+        error(&heard)
     };
-    wait_for(listen, |&key| key != 64);
+    wait_for(listen, |&error| error == 0.0);
     for &(beat, key, _) in EDITED {
         let [before, after] = [sample(beat) - 480, sample(beat)].map(|at| peak(heard[at..at + 480].iter().copied()));
         assert!(key_at(&heard, beat) == key && after > 3.0 * before, "beat {beat}: from {before} to {after}");
     }
-    assert!(heard.len() == reference.len() && error(&heard) < DITHER, "{}", error(&heard));
 
     ardour.run(&["close"]);
     assert_eq!(bridges(&sandbox), json!([]));
@@ -89,8 +84,5 @@ fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
     std::fs::remove_file(sandbox.path("song.barwright")).unwrap();
     let mut ardour = ardour::start(&sandbox);
     ardour.run(&["open"]);
-    let reopened = bounce(&mut ardour, &sandbox, "Keys");
-    assert!(EDITED.iter().all(|&(beat, key, _)| key_at(&reopened, beat) == key), "with no song file it plays as saved");
-    // The piano's tone differs in Ardour's first bounce after loading, in unedited bars too.
-    wait_for(|| error(&bounce(&mut ardour, &sandbox, "Keys")), |&error| error < DITHER);
+    assert_eq!(error(&bounce(&mut ardour, &sandbox, "Keys")), 0.0, "with no song file it sounds as saved");
 }
