@@ -72,6 +72,7 @@ pub struct Running {
 
 impl Running {
     /// What it prints shows only if the test fails.
+    #[expect(clippy::print_stdout, reason = "the test harness captures it")]
     pub fn start(command: &mut Command) -> Self {
         let (output, writer) = std::io::pipe().unwrap();
         let child = command.stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn();
