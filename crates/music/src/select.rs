@@ -18,7 +18,8 @@ const MOST_NEW_BARS: u32 = 1000;
 pub(crate) struct Selection {
     /// Track name, or several with commas
     pub track: Option<String>,
-    /// Such as 9-16
+    // No example here: small models copy it.
+    /// all, one bar, or first-last
     pub bars: Option<String>,
 }
 

@@ -39,12 +39,25 @@ impl Operations<'_> {
     }
 }
 
+/// A small model leaves out what is optional, and an edit that names no track changes them all.
+fn schema(operation: &barwright_music::Definition) -> Value {
+    let mut schema = operation.schema();
+    if !operation.is_query
+        && schema.pointer("/properties/track").is_some()
+        && let Some(Value::Array(required)) = schema.get_mut("required")
+        && !required.contains(&"track".into())
+    {
+        required.insert(0, "track".into());
+    }
+    schema
+}
+
 impl Toolbox for Operations<'_> {
     fn specs(&self) -> Vec<ToolSpec> {
         let spec = |operation: &barwright_music::Definition| ToolSpec {
             name: operation.name.to_owned(),
             description: operation.summary.clone(),
-            parameters: operation.schema(),
+            parameters: schema(operation),
         };
         barwright_music::operations().iter().map(spec).collect()
     }

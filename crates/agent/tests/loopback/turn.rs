@@ -27,8 +27,19 @@ fn a_request_has_only_what_every_server_takes() {
         {"role": "tool", "tool_call_id": "a", "content": "did {\"by\":1}"},
     ]);
     let options = json!({"include_usage": true});
-    assert_eq!(request, json!({"model": "scripted", "messages": messages, "stream": true, "stream_options": options}));
+    assert_eq!(
+        request,
+        json!({"model": "scripted", "messages": messages, "temperature": 0.0, "stream": true, "stream_options": options})
+    );
     assert!(!chat.server.heads()[0].contains("authorization"));
+}
+
+#[test]
+fn a_server_that_takes_no_temperature_is_sent_none() {
+    let mut chat = Chat::new([Reply::error(400, "Unsupported value: 'temperature'"), transpose(1), done()]);
+    chat.ask().unwrap();
+    let sent: Vec<bool> = chat.server.requests().iter().map(|request| request.get("temperature").is_some()).collect();
+    assert_eq!(sent, [true, false, false]);
 }
 
 #[test]

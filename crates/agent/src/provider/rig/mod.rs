@@ -3,6 +3,8 @@
 mod convert;
 mod transport;
 
+use std::cell::Cell;
+
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt};
 use rig_core::completion::{CompletionResponse, FinishReason};
@@ -22,6 +24,7 @@ pub struct Rig<W> {
     model: Model<W, Http>,
     protocol: Protocol,
     name: String,
+    temperature: Cell<Option<f64>>,
 }
 
 pub fn chat_completions(http: Http, model: &str) -> Rig<Chat> {
@@ -34,7 +37,14 @@ pub fn chat_completions(http: Http, model: &str) -> Rig<Chat> {
     let dialect = Dialect::gateway("compatible", "", "").with_quirks(quirks);
     let key = http.peer.key.as_ref().map_or("", Secret::expose);
     let config = OpenAIConfig::with_key(&dialect, key).with_base_url(http.peer.address.base_url());
-    Rig { model: Model::new(Chat::new(config, model), http), protocol: Protocol::OpenAi, name: model.to_owned() }
+    // Unless told, Ollama samples at 1 whatever the model's own setting, and there a small model garbles its calls.
+    let temperature = Cell::new(http.peer.address.is_this_machine().then_some(0.0));
+    Rig {
+        model: Model::new(Chat::new(config, model), http),
+        protocol: Protocol::OpenAi,
+        name: model.to_owned(),
+        temperature,
+    }
 }
 
 impl<W: Wire<Op = Completion, Payload = Encoded, Frame = WireFrame>> Provider for Rig<W> {
@@ -44,23 +54,36 @@ impl<W: Wire<Op = Completion, Payload = Encoded, Frame = WireFrame>> Provider fo
         on_event: &'a mut dyn FnMut(Event),
     ) -> LocalBoxFuture<'a, Result<Reply, Failure>> {
         async move {
-            let mut stream = self.model.stream(convert::request(prompt)?).map_err(|error| self.failure(error))?;
-            while let Some(Ok(item)) = stream.next().await {
-                match item {
-                    Item::Event(StreamEvent::Text { text, .. }) if !text.is_empty() => on_event(Event::Text(text)),
-                    Item::Event(StreamEvent::Reasoning { text, .. }) if !text.is_empty() => {
-                        on_event(Event::Reasoning(text));
-                    }
-                    _ => {}
+            match self.attempt(prompt, on_event).await {
+                // A gateway on this machine may stand for a hosted model that takes no temperature.
+                Err(Failure { error: TurnError::Refused { why }, .. })
+                    if why.contains("temperature") && self.temperature.take().is_some() =>
+                {
+                    self.attempt(prompt, on_event).await
                 }
+                outcome => outcome,
             }
-            Ok(self.conclude(&stream.finish().await.map_err(|error| self.failure(error))?)?)
         }
         .boxed_local()
     }
 }
 
-impl<W> Rig<W> {
+impl<W: Wire<Op = Completion, Payload = Encoded, Frame = WireFrame>> Rig<W> {
+    async fn attempt(&self, prompt: Prompt<'_>, on_event: &mut dyn FnMut(Event)) -> Result<Reply, Failure> {
+        let request = convert::request(prompt)?.temperature(self.temperature.get());
+        let mut stream = self.model.stream(request).map_err(|error| self.failure(error))?;
+        while let Some(Ok(item)) = stream.next().await {
+            match item {
+                Item::Event(StreamEvent::Text { text, .. }) if !text.is_empty() => on_event(Event::Text(text)),
+                Item::Event(StreamEvent::Reasoning { text, .. }) if !text.is_empty() => {
+                    on_event(Event::Reasoning(text))
+                }
+                _ => {}
+            }
+        }
+        Ok(self.conclude(&stream.finish().await.map_err(|error| self.failure(error))?)?)
+    }
+
     fn conclude(&self, response: &CompletionResponse) -> Result<Reply, TurnError> {
         let why = match (response.finish_reason(), response.stop()) {
             (Some(FinishReason::ContentFilter), _) => return Err(TurnError::Filtered),
