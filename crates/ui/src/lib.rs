@@ -9,6 +9,7 @@ mod plugin_view;
 mod roll;
 mod scope;
 mod settings;
+mod snapshot;
 mod theme;
 mod toolbar;
 mod view;

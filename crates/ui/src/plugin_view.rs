@@ -13,7 +13,7 @@ use crate::settings::{self, ModelForm};
 use crate::theme::{CONTROL, GUTTER, Palette};
 use crate::toolbar::{self, Sheet};
 use crate::widgets::{alert, bold, centred_page, hint, region, row, sheet};
-use crate::{HostView, InstanceView, Intent, host_strip};
+use crate::{HostView, InstanceView, Intent, host_strip, snapshot};
 
 /// A row of controls with its margins.
 const BAR: f32 = CONTROL + 10.0;
@@ -201,6 +201,10 @@ impl PluginView {
         let stays = match self.sheet? {
             Sheet::Open => sheet(ui, "Open a song", |ui| command = self.open.show(ui)) && command.is_none(),
             Sheet::Export => sheet(ui, "Export the song", |ui| command = self.export.show(ui)) && command.is_none(),
+            Sheet::Snapshot => {
+                let form = |ui: &mut Ui| command = state.song.as_ref().and_then(|song| snapshot::form(ui, song));
+                sheet(ui, "Snapshots from the DAW", form) && command.is_none()
+            }
             Sheet::Settings => sheet(ui, "Model and appearance", |ui| {
                 command = self.model.get_or_insert_with(|| ModelForm::new(state)).show(ui, state);
                 self.theme = settings::appearance(ui).or(self.theme);

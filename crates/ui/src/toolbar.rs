@@ -7,13 +7,14 @@ use lucide_icons::Icon;
 
 use crate::theme::{CONTROL, Palette};
 use crate::widgets::{bold, chevron, glyph, icon, icon_button, light, row};
-use crate::{InstanceView, Intent};
+use crate::{InstanceView, Intent, snapshot};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sheet {
     Open,
     Export,
     Settings,
+    Snapshot,
 }
 
 pub fn song_name(song: &SongState) -> String {
@@ -54,6 +55,10 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Vec<Intent>) -> Option<She
             if icon_button(ui, symbol, &name, what.is_some() && !state.busy).clicked() {
                 intents.push(Intent::Workbench(command));
             }
+        }
+        ui.add_space(6.0);
+        if song.is_some_and(|song| snapshot::age_button(ui, song).clicked()) {
+            asked = Some(Sheet::Snapshot);
         }
         asked
     };

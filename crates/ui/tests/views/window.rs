@@ -1,6 +1,6 @@
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
-use barwright_song::{Id, Meter, MeterChange, Span, Ticks};
+use barwright_song::{Id, Meter, MeterChange, Scope, Snapshot, Span, Ticks};
 use barwright_ui::{HostView, PluginView};
 use barwright_workbench::Command;
 use egui_kittest::kittest::Queryable;
@@ -85,6 +85,23 @@ fn edits_are_counted_and_can_be_undone() {
     editor.click("Undo: write Bass");
     editor.click("Redo: set tempo");
     editor.asked(&[Command::Undo, Command::Redo]);
+}
+
+#[test]
+fn the_snapshots_age_is_shown_and_leads_to_the_inbox() {
+    let mut editor = shell().open_at(PluginView::MIN_SIZE);
+    check(&editor, &["No snapshot"]);
+    editor.change(|shell| {
+        let then = UNIX_EPOCH.elapsed().unwrap() - Duration::from_secs(3 * 3600 + 60);
+        shell.song().snapshot = Some(Snapshot { name: "Cue.dawproject".into(), unix_millis: then.as_millis() as u64 });
+        shell.song().inbox = "exchange/Cue/inbox".into();
+    });
+    for (button, text) in [("Merge now", "/sync"), ("Ask for a fresh one", "/snapshot")] {
+        editor.click("Snapshot 3 h ago");
+        assert!(editor.shows("Cue.dawproject") && editor.shows("exchange/Cue/inbox"));
+        editor.click(button);
+        editor.asked(&[Command::Send { text: text.into(), scope: Scope::default() }]);
+    }
 }
 
 #[test]
