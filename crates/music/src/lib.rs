@@ -9,6 +9,7 @@ mod notation;
 mod operation;
 mod operations;
 mod overview;
+mod pedal;
 mod pitch;
 mod refusal;
 pub mod report;

@@ -35,7 +35,7 @@ mod unroll;
 #[cfg(test)]
 mod tests;
 
-pub use articulation::{Articulation, ArticulationMap, Switch};
+pub use articulation::{Articulation, ArticulationMap, Lead, Switch};
 pub use audio::{Audio, Time, Warp};
 pub use change::Change;
 pub use device::{Builtin, BuiltinEffect, Device, DeviceKind, DeviceRole, EqBand, EqShape};

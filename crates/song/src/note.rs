@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Id, Point, Span, Ticks, is_default};
+use crate::{Entry, Id, Lead, Point, Span, Ticks, is_default};
 
 /// A MIDI key, 0 to 127. Middle C is 60.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -122,6 +122,8 @@ pub struct Note {
     pub order: [u16; 2],
     #[serde(default, skip_serializing_if = "is_default")]
     pub expression: Option<Arc<Vec<Expression>>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lead: Lead,
 }
 
 impl Note {
@@ -137,6 +139,7 @@ impl Note {
             release: None,
             order: [0; 2],
             expression: None,
+            lead: Lead::default(),
         }
     }
 

@@ -9,11 +9,55 @@ impl Draft<'_> {
     /// before, or to `resting` if it did nothing, unless the song is over by then.
     pub fn set_curve(&mut self, track: Id, target: Target, span: Span, points: &[Point], resting: f64) {
         let resting = (span.end < self.score().end()).then_some(resting);
+        let (timeline, shift) = self.lane_home(track, target, span);
+        let after = self.score().curve(track, target).value_at(span.end).filter(|_| resting.is_some()).or(resting);
+        let points: Vec<Point> = points.iter().map(|point| Point { at: point.at - shift, ..*point }).collect();
+        let ids = &mut self.ids;
+        self.song
+            .score
+            .edit_timeline(timeline, |t| splice(t.lane_mut(target), span.shifted(-shift), &points, after, ids));
+    }
+
+    /// Takes the lane's points out of `span`, through which it holds its value, or else goes to `rest`. After it the lane
+    /// is as it was, unless the song is over by then.
+    pub fn clear_curve(&mut self, track: Id, target: Target, span: Span, rest: Option<f64>) {
+        let is_last = span.end >= self.score().end();
+        let span = if is_last { Span::new(span.start, Span::ALL.end) } else { span };
+        let curve = self.score().curve(track, target);
+        let point_before = |at: Ticks| curve.0.iter().rfind(|point| point.at < at);
+        let arrival = curve.value_before(span.start);
+        let held = arrival.map(|value| rest.unwrap_or(value));
+        let mut points = Vec::new();
+        if point_before(span.start).is_some_and(|point| point.ramp) {
+            points.extend(arrival.map(|value| Point::step(Id(0), span.start, value)));
+        }
+        points.extend(held.filter(|_| held != arrival).map(|value| Point::step(Id(0), span.start, value)));
+        if let Some((last, value)) = point_before(span.end).zip(curve.value_before(span.end)).filter(|_| !is_last)
+            && (last.ramp || Some(value) != held.or(rest))
+            && curve.0.iter().all(|point| point.at != span.end)
+        {
+            points.push(Point { at: span.end, value, order: 0, ..*last });
+        }
+        self.replace_points(track, target, span, &points);
+    }
+
+    /// Makes `points` all that the lane has in `span`, and adds nothing at its edges.
+    pub fn replace_points(&mut self, track: Id, target: Target, span: Span, points: &[Point]) {
+        let (timeline, shift) = self.lane_home(track, target, span);
+        let points = points.iter().map(|point| Point { id: self.ids.fresh(), at: point.at - shift, ..*point });
+        self.song.score.edit_timeline(timeline, |timeline| {
+            timeline.lane_mut(target).drain(span.shifted(-shift));
+            timeline.lane_mut(target).extend(points);
+        });
+    }
+
+    /// The one timeline that holds the lane in `span`, once it has been gathered there, and its shift to song time.
+    fn lane_home(&mut self, track: Id, target: Target, span: Span) -> (Id, Ticks) {
         let own = self.score().timeline(track);
         let nearby = own.clips.overlapping(Span::new(span.start - Ticks(1), span.end + Ticks(1)));
         let holders: Vec<Clip> =
             nearby.filter(|c| !c.muted && self.holds(c, |t| t.lanes.contains_key(&target))).cloned().collect();
-        let (timeline, shift) = match holders.as_slice() {
+        match holders.as_slice() {
             [clip] if clip.span().covers(span) && !own.lanes.contains_key(&target) && self.is_flat(clip) => {
                 (self.unshare(track, clip).timeline, clip.start - clip.offset)
             }
@@ -21,13 +65,7 @@ impl Draft<'_> {
                 holders.iter().for_each(|clip| self.lift(track, clip, target));
                 (track, Ticks::ZERO)
             }
-        };
-        let after = self.score().curve(track, target).value_at(span.end).filter(|_| resting.is_some()).or(resting);
-        let points: Vec<Point> = points.iter().map(|point| Point { at: point.at - shift, ..*point }).collect();
-        let ids = &mut self.ids;
-        self.song
-            .score
-            .edit_timeline(timeline, |t| splice(t.lane_mut(target), span.shifted(-shift), &points, after, ids));
+        }
     }
 
     fn is_flat(&self, clip: &Clip) -> bool {

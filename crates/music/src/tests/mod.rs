@@ -3,6 +3,7 @@
 mod clips;
 mod curves;
 mod notation;
+mod pedal;
 mod selecting;
 
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,9 +1,10 @@
 //! Operations on controllers and automation.
 
+mod bake_pedal;
 mod curve;
 
 use crate::Definition;
 
 pub fn all() -> Vec<Definition> {
-    vec![Definition::of::<curve::DrawCurve>()]
+    vec![Definition::of::<curve::DrawCurve>(), Definition::of::<bake_pedal::BakePedal>()]
 }
