@@ -9,3 +9,4 @@ mod layering;
 mod midi;
 mod render;
 mod store;
+mod sync;

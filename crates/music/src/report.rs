@@ -30,7 +30,12 @@ pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
         lines.extend(match (&swap.before, &swap.after) {
             (None, Some(track)) => Some(format!("{}: track added", new.track_label(track.id))),
             (Some(track), None) => Some(format!("{}: track removed", old.track_label(track.id))),
-            (Some(before), Some(after)) => Some(format!("{}: {}", old.track_label(before.id), settings(before, after))),
+            (Some(before), Some(after)) => {
+                // A snapshot ranks its tracks afresh, which moves none that follows the same one as before.
+                let stayed = follows(old, new, before) == follows(new, old, after);
+                let after = Track { rank: if stayed { before.rank } else { after.rank }, ..after.clone() };
+                (*before != after).then(|| format!("{}: {}", old.track_label(before.id), settings(before, &after)))
+            }
             (None, None) => None,
         });
     }
@@ -58,6 +63,12 @@ fn tempo_line(old: &Score, new: &Score) -> Option<String> {
 /// A difference that lasts for ever is told up to the song's end.
 fn clipped(score: &Score, span: Span) -> Span {
     if span.end < Ticks::LIMIT { span } else { Span::new(span.start, score.end().max(span.start + Ticks(1))) }
+}
+
+/// The nearest track above `track` that `other` has too.
+fn follows(score: &Score, other: &Score, track: &Track) -> Option<Id> {
+    let above = score.tracks.iter().rev().skip_while(|each| each.id != track.id).skip(1);
+    above.map(|each| each.id).find(|&id| other.track(id).is_some())
 }
 
 fn settings(old: &Track, new: &Track) -> String {

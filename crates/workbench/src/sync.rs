@@ -71,12 +71,16 @@ impl Session {
     }
 
     fn merge_snapshot(&mut self, path: &Path, snapshot: &Imported, force: bool) -> Result<Synced> {
-        let file = exchange::describe(path);
+        let (file, is_trusted) = (exchange::describe(path), force || files::is_complete(path));
         let merge = |song: &Song| -> Result<Merged> {
             let merged = sync::snapshot(song, snapshot, force, &session::context(&Scope::default()));
             let mut merged =
                 merged.map_err(|why| Error::file(path, why))?.ok_or_else(|| Error::AnotherSong(path.to_owned()))?;
             if merged.song != *song {
+                if !is_trusted {
+                    let why = "it is cut short, so what it lacks would be deleted; export it again, or use --force";
+                    return Err(Error::file(path, why));
+                }
                 merged.song.snapshot.clone_from(&file);
             }
             Ok(merged)

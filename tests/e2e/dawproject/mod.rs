@@ -15,13 +15,13 @@ use serde_json::Value;
 const SONG: &str = "song.barwright";
 const OUT: &str = "out.dawproject";
 
-fn entry(archive: &Path, name: &str) -> Vec<u8> {
+pub fn entry(archive: &Path, name: &str) -> Vec<u8> {
     let (mut zip, mut bytes) = (zip::ZipArchive::new(File::open(archive).unwrap()).unwrap(), Vec::new());
     zip.by_name(name).unwrap().read_to_end(&mut bytes).unwrap();
     bytes
 }
 
-fn project(archive: &Path) -> String {
+pub fn project(archive: &Path) -> String {
     String::from_utf8(entry(archive, "project.xml")).unwrap()
 }
 
@@ -45,7 +45,7 @@ fn schema_errors(sandbox: &Sandbox, archive: &Path, name: &str, schema: &str) ->
 
 /// The schema, and what it cannot check: that references lead somewhere and that times are numbers.
 #[track_caller]
-fn assert_valid(sandbox: &Sandbox, archive: &Path) {
+pub fn assert_valid(sandbox: &Sandbox, archive: &Path) {
     assert_eq!(schema_errors(sandbox, archive, "project.xml", "schema/Project.xsd"), None);
     let text = project(archive);
     let values = |name: &str| -> Vec<String> {
@@ -60,7 +60,7 @@ fn assert_valid(sandbox: &Sandbox, archive: &Path) {
     );
 }
 
-fn tracks(dump: &Value) -> &[Value] {
+pub fn tracks(dump: &Value) -> &[Value] {
     dump["tracks"].as_array().unwrap()
 }
 
@@ -74,7 +74,7 @@ fn all_notes(dump: &Value) -> Vec<Vec<[f64; 3]>> {
     tracks(dump).iter().map(notes).filter(|notes| !notes.is_empty()).collect()
 }
 
-fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let all = std::fs::read_dir(corpus(folder)).unwrap().map(|entry| entry.unwrap().path());
     let found: Vec<PathBuf> = all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
     assert!(!found.is_empty());

@@ -1,6 +1,9 @@
 //! `cargo xtask bench`: Barwright timed beside other hosts. A job is a module, and a line in [`JOBS`].
 
+mod media;
 mod race;
+mod scores;
+mod sizes;
 mod synths;
 
 use std::fs;
@@ -18,7 +21,7 @@ struct Job {
     run: fn(&Path) -> Result<bool>,
 }
 
-const JOBS: &[Job] = &[synths::JOB];
+const JOBS: &[Job] = &[synths::JOB, sizes::READ, sizes::EDIT, sizes::SCALE, media::JOB];
 
 pub fn run(names: &[String]) -> Result<()> {
     let known = || JOBS.iter().map(|job| job.name).collect::<Vec<_>>().join(", ");

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use barwright_song::diff::pair_off;
-use barwright_song::{Clip, Id, Score, Span, Ticks};
+use barwright_song::{Clip, Id, Score, Ticks};
 
 use super::likeness::{Profile, best_pairs, coarse, hash};
 
@@ -12,15 +12,6 @@ use super::likeness::{Profile, best_pairs, coarse, hash};
 const ALIKE: f64 = 0.5;
 /// Comparing every leftover clip with every other stops at this many pairs.
 const MOST_COMPARED: usize = 40_000;
-
-/// A stretch of a track that the DAW moved, in time or to another track. Our edits there go with it.
-#[derive(Clone, Copy, Debug)]
-pub struct Move {
-    pub track: Id,
-    pub span: Span,
-    pub to: Id,
-    pub by: Ticks,
-}
 
 #[derive(Clone)]
 pub struct Side<'a> {

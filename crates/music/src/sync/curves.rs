@@ -29,6 +29,16 @@ impl Tolerant {
         curve_differences(a, b).into_iter().filter(|&span| !self.agree(a, b, span)).collect()
     }
 
+    /// A new lane differs from none for ever, but our edit ends where the lane goes back to rest.
+    pub fn until_rest(self, old: &Curve, own: &Curve, span: Span) -> Span {
+        match within(own, span) {
+            [.., before, last] if last.value == self.resting && old.value_before(span.end).is_none() => {
+                Span::new(span.start, last.at + Ticks(before.ramp.into()))
+            }
+            _ => span,
+        }
+    }
+
     pub fn agree(self, a: &Curve, b: &Curve, span: Span) -> bool {
         self.follows(a, b, span) && self.follows(b, a, span)
     }
@@ -46,10 +56,24 @@ impl Tolerant {
                     .chain([around.start, around.end].map(|edge| value(b, edge)));
                 let (low, high) =
                     nearby.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(v), high.max(v)));
-                (low - 0.99 * self.step..=high + 0.99 * self.step).contains(&value(a, at))
+                let slack = 0.99 * self.step + climb(a, at);
+                (low - slack..=high + slack).contains(&value(a, at))
             },
         )
     }
+}
+
+/// Whether the two differ at all in `span`.
+pub fn differ(a: &Curve, b: &Curve, span: Span) -> bool {
+    curve_differences(a, b).iter().any(|other| other.overlaps(span))
+}
+
+/// How far a ramp that runs at `at`, or has just ended, goes between two of the steps that it is sampled in.
+fn climb(curve: &Curve, at: Ticks) -> f64 {
+    let first = curve.0.partition_point(|point| point.at < at - LAG * 2).saturating_sub(1);
+    let lines = curve.0[first..].windows(2).take_while(|line| line[0].at <= at);
+    let climb = |line: &[Point]| (line[0].towards(line.get(1), line[1].at.min(line[0].at + LAG)) - line[0].value).abs();
+    lines.map(climb).fold(0.0, f64::max)
 }
 
 fn within(curve: &Curve, span: Span) -> &[Point] {

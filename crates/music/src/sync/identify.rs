@@ -8,8 +8,9 @@ use barwright_song::{
     Entry, Id, IdSource, Note, Parameter, Point, Score, Song, Sorted, Target, Ticks, Timeline, Track,
 };
 
-use super::clips::{Match, Matcher, Move};
+use super::clips::{Match, Matcher};
 use super::likeness::coarse;
+use super::moves::Move;
 use super::tracks::Pair;
 
 #[derive(Default)]
@@ -59,7 +60,8 @@ impl Identities {
         for pair in &matches {
             let (track, to, by) = (pair.base.parent, pair.theirs.parent, pair.shift());
             if !pair.base.clip.muted && (by != Ticks::ZERO || found.ids.get(&to) != Some(&track)) {
-                found.moves.push(Move { track, span: pair.base.clip.span(), to, by });
+                let kept = pair.base.clip.span().intersect(pair.theirs.clip.span().shifted(-by));
+                found.moves.extend(kept.map(|span| Move { track, span, to, by }));
             }
             found.clip(pair, &matcher);
         }
@@ -75,12 +77,9 @@ impl Identities {
         self.ids.iter().map(|(&theirs, &ours)| (theirs, ours))
     }
 
-    /// In order of track and time, once every id has been asked for.
+    /// How clips moved, once every id has been asked for.
     pub fn moves(&self) -> Vec<Move> {
-        let mut moves: Vec<Move> =
-            self.moves.iter().filter_map(|m| Some(Move { to: *self.ids.get(&m.to)?, ..*m })).collect();
-        moves.sort_by_key(|moved| (moved.track, moved.span));
-        moves
+        self.moves.iter().filter_map(|moved| Some(Move { to: *self.ids.get(&moved.to)?, ..*moved })).collect()
     }
 
     /// Says whether the link is new. Neither id is ever linked twice.

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use barwright_song::{Id, Note, Score, Span, Ticks};
+use barwright_song::{Id, Score, Span, Ticks};
 
 pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -55,20 +55,29 @@ pub struct Profile {
     pub exact: Features,
     /// Runs of notes by their steps and gaps, which survive being moved and transposed.
     pub shapes: Features,
+    /// A bit for each channel that has notes.
+    pub channels: u16,
 }
 
 impl Profile {
     pub fn of(score: &Score, timeline: Id) -> Self {
-        let mut notes: Vec<(i64, i16)> =
-            score.notes(timeline, Span::ALL).iter().map(|n: &Note| (coarse(n.start), n.key.number().into())).collect();
-        notes.sort_unstable();
+        let played = score.notes(timeline, Span::ALL);
+        // On sixteenths as well, so that a played part is still known once it has been quantised.
+        let [notes, quantised] = [Ticks(1), Ticks::BEAT / 4].map(|grid| {
+            let placed = played.iter().map(|note| (coarse(note.start.round_to(grid)), i16::from(note.key.number())));
+            let mut notes: Vec<(i64, i16)> = placed.collect();
+            notes.sort_unstable();
+            notes
+        });
+        let quantised = if quantised == notes { &[][..] } else { &quantised };
         let recordings = score.reachable_from(timeline).into_iter().flat_map(|id| score.timeline(id).audio.iter());
         let recordings: Vec<u64> =
             recordings.map(|audio| audio.file.blob.map_or_else(|| hash(&audio.file.path), hash)).collect();
         let shape = |run: &[(i64, i16)]| hash([1, 2, 3].map(|next| (run[next].0 - run[0].0, run[next].1 - run[0].1)));
         Self {
             exact: notes.iter().map(hash).chain(recordings.iter().copied()).collect(),
-            shapes: notes.windows(4).map(shape).chain(recordings).collect(),
+            shapes: notes.windows(4).chain(quantised.windows(4)).map(shape).chain(recordings).collect(),
+            channels: played.iter().fold(0, |bits, note| bits | 1 << note.channel.index()),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Makes our edits again on what the DAW holds now.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use barwright_song::diff::{TrackDiff, touched_tracks};
 use barwright_song::{Curve, Entry, Id, Note, Score, Span, Take, TakePart, Target, Ticks, Warning};
 
-use super::clips::Move;
 use super::curves::{self, Tolerant};
+use super::moves::{Move, Moves};
 use super::notes::{self, Sides};
 use super::settings;
 use crate::draft::Draft;
@@ -23,8 +23,7 @@ struct Merge<'a> {
     base: &'a Score,
     ours: &'a Score,
     theirs: &'a Score,
-    /// In order of track and time.
-    moves: &'a [Move],
+    moves: Moves,
     lost: BTreeMap<Id, Lost>,
 }
 
@@ -33,11 +32,10 @@ pub fn merge(
     base: &Score,
     ours: &Score,
     theirs: &Score,
-    moves: &[Move],
+    clip_moves: &[Move],
     draft: &mut Draft,
 ) -> (Vec<Take>, Vec<Warning>) {
-    let (mut merge, mut conflicts) = (Merge { base, ours, theirs, moves, lost: BTreeMap::new() }, Vec::new());
-    let changed_there: HashSet<Id> = touched_tracks(base, theirs).into_iter().collect();
+    let (changed_there, mut conflicts) = (touched_tracks(base, theirs), Vec::new());
     *draft.score_mut() = theirs.clone();
     settings::tracks(base, ours, draft.score_mut(), |track| !changed_there.contains(&track), &mut conflicts);
     settings::lanes(base, ours, draft, &mut conflicts);
@@ -49,6 +47,8 @@ pub fn merge(
     for timeline in only_ours.into_iter().flat_map(|track| ours.reachable_from(track)) {
         draft.score_mut().edit_timeline(timeline, |slot| slot.clone_from(ours.timeline(timeline)));
     }
+    let moves = Moves::find(base, theirs, &contested, &changed_there, clip_moves);
+    let mut merge = Merge { base, ours, theirs, moves, lost: BTreeMap::new() };
     merge.notes(&contested, draft);
     for &track in &contested {
         merge.curves(track, draft);
@@ -72,21 +72,12 @@ fn sharing_tracks(sides: [&Score; 3]) -> HashSet<Id> {
 }
 
 impl Merge<'_> {
-    fn move_at(&self, track: Id, at: Ticks) -> Option<&Move> {
-        let begun = &self.moves[..self.moves.partition_point(|moved| (moved.track, moved.span.start) <= (track, at))];
-        begun.last().filter(|moved| moved.track == track && moved.span.contains(at))
-    }
-
-    /// The track that a note's clip is on now, and how far it has moved.
-    fn destination(&self, track: Id, note: &Note) -> (Id, Ticks) {
-        self.move_at(track, note.start).map_or((track, Ticks::ZERO), |moved| (moved.to, moved.by))
-    }
-
     fn notes(&mut self, tracks: &[Id], draft: &mut Draft) {
         let mut sides: BTreeMap<Id, Sides> = BTreeMap::new();
         for &track in tracks {
             for (old, new) in notes::edits(TrackDiff::new(self.base, self.ours, track)) {
-                let Some((to, by)) = old.iter().chain(&new).next().map(|note| self.destination(track, note)) else {
+                let Some((to, by)) = old.iter().chain(&new).next().map(|note| self.moves.destination(track, note))
+                else {
                     continue;
                 };
                 sides
@@ -96,11 +87,10 @@ impl Merge<'_> {
                     .push((old.map(|note| note.shifted(by)), new.map(|note| note.shifted(by))));
             }
         }
-        let sources = self.base.tracks.iter().map(|track| track.id);
-        let sources = sources.filter(|id| sides.contains_key(id) || self.moves.iter().any(|moved| moved.track == *id));
-        for track in sources.collect::<Vec<_>>() {
+        let sources: BTreeSet<Id> = tracks.iter().chain(sides.keys()).copied().collect();
+        for track in sources {
             for note in self.base.notes(track, Span::ALL) {
-                let (to, by) = self.destination(track, &note);
+                let (to, by) = self.moves.destination(track, &note);
                 sides.entry(to).and_modify(|sides| sides.base.push(note.shifted(by)));
             }
         }
@@ -125,26 +115,30 @@ impl Merge<'_> {
         let Some(header) = self.ours.track(track) else { return };
         for (target, spans) in TrackDiff::new(self.base, self.ours, track).curves {
             let lane = Tolerant::of(header, target);
-            let [old, own, new] = [self.base, self.ours, self.theirs].map(|side| side.curve(track, target));
+            let [old, own] = [self.base, self.ours].map(|side| side.curve(track, target));
             for span in spans {
+                let span = lane.until_rest(&old, &own, span);
                 // A DAW moves a lane with its clip or leaves it, as the user has chosen, so we look which it did.
-                let followed = self.move_at(track, span.start).filter(|moved| {
-                    moved.to == track
-                        && lane.agree(&curves::shifted(&old, moved.by), &new, moved.span.shifted(moved.by))
+                let followed = self.moves.at(track, span.start).filter(|moved| {
+                    let (there, span) = (self.theirs.curve(moved.to, target), moved.span.shifted(moved.by));
+                    (moved.to == track || matches!(target, Target::Midi(..)))
+                        && lane.agree(&curves::shifted(&old, moved.by), &there, span)
                 });
-                let by = followed.map_or(Ticks::ZERO, |moved| moved.by);
+                let (to, by) = followed.map_or((track, Ticks::ZERO), |moved| (moved.to, moved.by));
                 let ([old, own], span) = ([&old, &own].map(|curve| curves::shifted(curve, by)), span.shifted(by));
-                let has_lane = draft.score().track(track).is_some_and(|track| match target {
+                let new = self.theirs.curve(to, target);
+                let has_lane = draft.score().track(to).is_some_and(|track| match target {
                     Target::Parameter(id) => track.parameters().any(|parameter| parameter.id == id),
                     _ => true,
                 });
-                if lane.agree(&own, &new, span) {
+                // An edit may be smaller than a DAW's rounding, so it counts as carried over only if their lane changed.
+                if curves::differ(&old, &new, span) && lane.agree(&own, &new, span) {
                     continue;
                 }
                 if has_lane && lane.agree(&old, &new, span) {
-                    draft.set_curve(track, target, span, &curves::excerpt(&own, span, lane.resting), lane.resting);
+                    draft.set_curve(to, target, span, &curves::excerpt(&own, span, lane.resting), lane.resting);
                 } else {
-                    self.lost.entry(track).or_default().curves.push((span, target, own));
+                    self.lost.entry(to).or_default().curves.push((span, target, own));
                 }
             }
         }

@@ -8,9 +8,12 @@ mod curves;
 mod identify;
 mod likeness;
 mod merge;
+mod midi_file;
+mod moves;
 mod notes;
 mod observe;
 mod omissions;
+mod recognise;
 mod settings;
 mod tracks;
 
@@ -38,7 +41,7 @@ pub struct Merged {
 pub fn snapshot(song: &Song, snapshot: &Imported, force: bool, context: &Context) -> Result<Option<Merged>> {
     let mut draft = Draft::new(song, context);
     let tracks = tracks::pair(song, &snapshot.score);
-    if !force && !tracks::is_same_song(song, &snapshot.score, &tracks) {
+    if !force && !recognise::is_same_song(song, &snapshot.score, &tracks) {
         return Ok(None);
     }
     let mut known = Identities::find(song, &snapshot.score, &tracks);
@@ -51,8 +54,15 @@ pub fn snapshot(song: &Song, snapshot: &Imported, force: bool, context: &Context
             (known.moves(), Some(Arc::new(Origin::Dawproject(origin))))
         }
         Origin::Midi(origin) => {
-            theirs = observe::midi_file(song, &theirs, origin, &mut draft);
-            (Vec::new(), song.origin.clone())
+            let is_whole_song = midi_file::is_whole_song(&song.baseline, &theirs);
+            theirs = midi_file::baseline(song, &theirs, origin, &mut draft);
+            let mut origin = origin.clone();
+            for track in origin.tracks.iter_mut().filter_map(|source| source.track.as_mut()) {
+                *track = known.id_for(*track, &mut draft.ids);
+            }
+            // A DAWproject says far more, so it stays the source.
+            let replaces = is_whole_song && matches!(song.origin.as_deref(), Some(Origin::Midi(_)));
+            (Vec::new(), if replaces { Some(Arc::new(Origin::Midi(origin))) } else { song.origin.clone() })
         }
     };
     let mut merged = finish(song, theirs, &moves, draft)?;
@@ -73,7 +83,7 @@ pub fn observed(song: &Song, seen: &[Observation], context: &Context) -> Result<
     finish(song, draft.score().clone(), &[], draft)
 }
 
-fn finish(song: &Song, theirs: Score, moves: &[clips::Move], mut draft: Draft) -> Result<Merged> {
+fn finish(song: &Song, theirs: Score, moves: &[moves::Move], mut draft: Draft) -> Result<Merged> {
     let (takes, conflicts) = match theirs == song.baseline {
         true => {
             *draft.score_mut() = song.score.clone();

@@ -8,15 +8,21 @@ use barwright_song::{Entry, Id, Key, Note, Sounding, Span, Ticks};
 use crate::draft::NoteEdit;
 
 /// A trip through a MIDI file at 480 ticks moves a note by less than this.
-const ROUNDING: Ticks = Ticks(Ticks::BEAT.0 / 400);
+pub const ROUNDING: Ticks = Ticks(Ticks::BEAT.0 / 400);
 
-/// How far apart, in MIDI steps, two velocities may be and still be one.
+/// How far apart two notes may be and still be one.
 #[derive(Clone, Copy)]
-pub struct Tolerance(f32);
+pub struct Tolerance {
+    time: Ticks,
+    /// In MIDI steps.
+    velocity: f32,
+}
 
-pub const STRICT: Tolerance = Tolerance(0.55);
+/// What writing six decimals does.
+const NOISE: Tolerance = Tolerance { time: Ticks(Ticks::BEAT.0 / 100_000), velocity: 0.01 };
+pub const STRICT: Tolerance = Tolerance { time: ROUNDING, velocity: 0.55 };
 /// Bitwig's MIDI export makes soft notes one step louder.
-const LENIENT: Tolerance = Tolerance(1.55);
+const LENIENT: Tolerance = Tolerance { time: ROUNDING, velocity: 1.55 };
 
 /// Takes out of both lists the pairs that are the same note but for rounding.
 pub fn pair_close<T>(
@@ -29,9 +35,9 @@ pub fn pair_close<T>(
     let mut waiting: HashMap<(Key, i64), Vec<Note>> = HashMap::new();
     right.drain(..).for_each(|note| waiting.entry((note.key, cell(note.start))).or_default().push(note));
     let is_close = |a: &Note, b: &Note| {
-        (a.start - b.start).abs() <= ROUNDING
-            && (a.length - b.length).abs() <= ROUNDING * 2
-            && (a.velocity.fraction() - b.velocity.fraction()).abs() * 127.0 <= tolerance.0
+        (a.start - b.start).abs() <= tolerance.time
+            && (a.length - b.length).abs() <= tolerance.time * 2
+            && (a.velocity.fraction() - b.velocity.fraction()).abs() * 127.0 <= tolerance.velocity
     };
     let mut pairs = Vec::new();
     for item in std::mem::take(left) {
@@ -60,7 +66,6 @@ pub struct Sides {
     pub ours: Vec<Edit>,
 }
 
-#[derive(Default)]
 pub struct Resolution {
     pub edits: Vec<NoteEdit>,
     /// Each clash: where it is, the DAW's note that stands, and ours that gives way.
@@ -90,10 +95,21 @@ pub fn resolve(track: Id, sides: &Sides, theirs: &[Sounding]) -> Resolution {
 
     // An exact match goes first, as an edit can be smaller than a DAW's rounding.
     let mut unchanged = pair_off(&mut base, &mut unexplained, |note| (note.start, note.key), Note::sounds_like);
+    unchanged.extend(pair_close(&mut base, &mut unexplained, |note| note, NOISE));
     let mut carried = pair_close(&mut written, &mut unexplained, |note| note, STRICT);
     unchanged.extend(pair_close(&mut base, &mut unexplained, |note| note, STRICT));
     carried.extend(pair_close(&mut written, &mut unexplained, |note| note, LENIENT));
     unchanged.extend(pair_close(&mut base, &mut unexplained, |note| note, LENIENT));
+    // If we removed one of two twins and the DAW the other, the one that is left stays.
+    let is_removed = |note: &Note| sides.ours.get(place(note)).is_some_and(|edit| edit.1.is_none());
+    let mut removed: Vec<(Note, Note)> = unchanged.extract_if(.., |(old, _)| is_removed(old)).collect();
+    let mut missing: Vec<Note> = base.iter().filter(|note| !is_removed(note)).cloned().collect();
+    pair_close(&mut removed, &mut missing, |(old, _)| old, LENIENT);
+    unchanged.append(&mut removed);
+    // A carried part that was laid over the original repeats the notes in it that we left alone.
+    let mut originals: Vec<Note> =
+        unchanged.iter().filter(|_| !carried.is_empty()).map(|(_, original)| original.clone()).collect();
+    let doubles = pair_close(&mut originals, &mut unexplained, |note| note, LENIENT);
     let by_edit = |pairs: Vec<(Note, Note)>| -> HashMap<usize, &Sounding> {
         pairs.iter().map(|(ours, other)| (place(ours), &theirs[place(other)])).collect()
     };
@@ -104,7 +120,8 @@ pub fn resolve(track: Id, sides: &Sides, theirs: &[Sounding]) -> Resolution {
     written.retain(|note| sides.ours[place(note)].0.is_none());
     let rivals = by_edit(rivals(written, &mut new, was_carried_over));
 
-    let mut resolution = Resolution::default();
+    let removals = doubles.iter().map(|(_, double)| NoteEdit::remove(track, theirs[place(double)].clone()));
+    let mut resolution = Resolution { edits: removals.collect(), clashes: Vec::new() };
     for (edit, (old, new)) in sides.ours.iter().enumerate() {
         let (intact, is_there) = (unchanged.get(&edit).map(|&sounding| sounding.clone()), carried.contains_key(&edit));
         let rival = altered.get(&edit).or(rivals.get(&edit)).map(|sounding| sounding.note.clone());
@@ -129,26 +146,29 @@ pub fn resolve(track: Id, sides: &Sides, theirs: &[Sounding]) -> Resolution {
 }
 
 /// Pairs notes of the base with what the DAW made of them. The rest of the DAW's are new.
-fn alterations(base: Vec<Note>, theirs: Vec<Note>) -> (Vec<(Note, Note)>, Vec<Note>) {
-    let (mut base, mut theirs) = (base, theirs);
+fn alterations(mut base: Vec<Note>, mut theirs: Vec<Note>) -> (Vec<(Note, Note)>, Vec<Note>) {
     let near = |note: &Note| note.start.round_to(Ticks::BEAT / 4);
     let mut pairs = pair_off(&mut base, &mut theirs, |note| (near(note), note.key), |_, _| true);
     pairs.extend(pair_off(&mut base, &mut theirs, near, |_, _| true));
-    pairs.extend(pair_off(&mut base, &mut theirs, |note| note.key, |a, b| (a.start - b.start).abs() <= Ticks::BEAT));
+    pairs.extend(pair_nearby(&mut base, &mut theirs, |a, b| (a.start - b.start).abs() <= Ticks::BEAT));
     (pairs, theirs)
 }
 
 /// Pairs notes that we added with new ones of the DAW's that they would double. If the user carried most of ours
 /// over, a note of another pitch in the same place is one of ours that they then changed.
 fn rivals(mut added: Vec<Note>, theirs: &mut Vec<Note>, was_carried_over: bool) -> Vec<(Note, Note)> {
-    let mut pairs = pair_off(
-        &mut added,
-        theirs,
-        |note| note.key,
-        |a, b| a.span().intersect(b.span()).is_some_and(|both| both.length() * 2 >= a.length.min(b.length)),
-    );
+    let mut pairs = pair_nearby(&mut added, theirs, |a, b| {
+        a.span().intersect(b.span()).is_some_and(|both| both.length() * 2 >= a.length.min(b.length))
+    });
     pairs.extend(pair_off(&mut added, theirs, |note| note.start.round_to(Ticks::BEAT / 4), |_, _| was_carried_over));
     pairs
+}
+
+/// Pairs notes of one key that `fit` and start within a few bars of each other, which keeps a long part quick.
+fn pair_nearby(left: &mut Vec<Note>, right: &mut Vec<Note>, fit: impl Fn(&Note, &Note) -> bool) -> Vec<(Note, Note)> {
+    const CELL: Ticks = Ticks(16 * Ticks::WHOLE.0);
+    let in_cells = |offset| pair_off(left, right, |note| (note.key, (note.start + offset).round_to(CELL)), &fit);
+    [Ticks::ZERO, CELL / 2].into_iter().flat_map(in_cells).collect()
 }
 
 pub fn edits(diff: TrackDiff) -> impl Iterator<Item = Edit> {

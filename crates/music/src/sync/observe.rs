@@ -1,11 +1,10 @@
 //! Brings the baseline up to date from notes alone, as a MIDI file or a capture gives them, keeping its clips.
 
 use barwright_song::diff::TrackDiff;
-use barwright_song::origin::MidiOrigin;
-use barwright_song::{Curve, Entry, Id, Message, Note, Score, Song, Span, Target, Track};
+use barwright_song::{Curve, Id, Note, Song, Span, Target};
 
+use super::curves;
 use super::notes::{STRICT, pair_close};
-use super::{curves, settings};
 use crate::draft::{Draft, NoteEdit};
 
 /// All that the DAW played on one track in one span, in song time.
@@ -49,72 +48,4 @@ pub fn apply(song: &Song, seen: &Observation, draft: &mut Draft) {
             draft.set_curve(track.id, *target, span, &curves::excerpt(curve, span, lane.resting), lane.resting);
         }
     }
-}
-
-/// The baseline as `file` shows it, whose ids are the song's already. A MIDI file says nothing of clips or the mix.
-pub fn midi_file(song: &Song, file: &Score, origin: &MidiOrigin, draft: &mut Draft) -> Score {
-    let base = &song.baseline;
-    *draft.score_mut() = base.clone();
-    let has = |kind: u8| {
-        origin
-            .tracks
-            .iter()
-            .flat_map(|track| &track.marks)
-            .any(|mark| matches!(mark.message, Message::Meta(of, _) if of == kind))
-    };
-    let (tempo, meter, marker, key) = (0x51, 0x58, 0x06, 0x59);
-    let [old_tempo, new_tempo] = [base, file].map(curves::tempo);
-    let score = draft.score_mut();
-    if has(tempo) && !curves::Tolerant::TEMPO.differences(&old_tempo, &new_tempo).is_empty() {
-        score.tempo = file.tempo.clone();
-    }
-    if has(meter) {
-        score.meter = file.meter.clone();
-    }
-    if has(marker) && base.markers.iter().map(|m| (m.at, &m.name)).ne(file.markers.iter().map(|m| (m.at, &m.name))) {
-        score.markers = file.markers.clone();
-    }
-    if has(key) {
-        score.keys = file.keys.clone();
-    }
-
-    // DAWs leave muted and empty tracks out of a MIDI file, and people export just the part that they changed.
-    let exportable =
-        base.tracks.iter().filter(|track| !track.mute.is_on() && !base.notes(track.id, Span::ALL).is_empty());
-    let (present, absent): (Vec<&Track>, Vec<&Track>) = exportable.partition(|track| file.track(track.id).is_some());
-    let is_whole_song = present.len() > absent.len();
-    for track in absent.into_iter().filter(|_| is_whole_song) {
-        score.tracks.remove(track);
-    }
-    let mut ranks: Vec<i64> = file.tracks.iter().filter_map(|track| base.track(track.id)).map(Entry::rank).collect();
-    ranks.sort_unstable_by(|a, b| b.cmp(a));
-    let is_flat = base.tracks.iter().all(|track| track.parent.is_none());
-    let mut previous = None;
-    for new in file.tracks.iter() {
-        let score = draft.score_mut();
-        let mut track = base.track(new.id).or(song.score.track(new.id)).unwrap_or(new).clone();
-        score.tracks.remove(&track);
-        if !new.name.trim().is_empty() {
-            track.name.clone_from(&new.name);
-        }
-        match base.track(new.id) {
-            Some(_) => track.rank = ranks.pop().filter(|_| is_flat).unwrap_or(track.rank),
-            None => track.rank = settings::rank_after(score, previous),
-        }
-        previous = Some(track.rank);
-        score.tracks.insert(track);
-        let known =
-            base.targets(new.id).into_iter().filter(|target| is_whole_song && matches!(target, Target::Midi(..)));
-        let has_controllers = !file.targets(new.id).is_empty();
-        let targets: std::collections::BTreeSet<Target> =
-            known.filter(|_| has_controllers).chain(file.targets(new.id)).collect();
-        let curves = targets.into_iter().map(|target| (target, file.curve(new.id, target))).collect();
-        apply(
-            song,
-            &Observation { track: new.id, span: Span::ALL, notes: file.notes(new.id, Span::ALL), curves },
-            draft,
-        );
-    }
-    draft.score_mut().drop_unused_timelines();
-    draft.score().clone()
 }

@@ -1,7 +1,7 @@
 //! Merges everything but what the tracks play: the list of tracks, their settings, and the lanes above them.
 
 use barwright_song::merge::ThreeWay;
-use barwright_song::{Change, Entry, Id, Score, Sorted, Span, Track, Warning};
+use barwright_song::{Change, Entry, Id, Score, Sorted, Span, Ticks, Track, Warning};
 
 use super::curves::{self, Tolerant};
 use crate::draft::{Draft, splice};
@@ -114,7 +114,7 @@ fn tempo(base: &Score, ours: &Score, draft: &mut Draft, conflicts: &mut Vec<Warn
     } else {
         for span in lane.differences(&old, &own).into_iter().filter(|&span| !lane.agree(&own, &new, span)) {
             if lane.agree(&old, &new, span) {
-                let after = new.value_at(span.end).filter(|_| span.end < barwright_song::Ticks::LIMIT);
+                let after = new.value_at(span.end).filter(|_| span.end < Ticks::LIMIT);
                 splice(&mut merged, span, &curves::excerpt(&own, span, lane.resting), after, &mut draft.ids);
             } else {
                 conflicts.push(clash(draft.score(), "tempo", span));
@@ -132,6 +132,10 @@ fn entries<T: Entry>(
     what: &'static str,
     same: fn(&T, &T) -> bool,
 ) -> Vec<(&'static str, Span)> {
+    if merged == base {
+        merged.clone_from(ours);
+        return Vec::new();
+    }
     let (mut clashes, mut additions) = (Vec::new(), Vec::new());
     for swap in base.diff(ours) {
         let is_intact = swap.before.as_ref().is_none_or(|before| merged.counterpart(before) == Some(before));

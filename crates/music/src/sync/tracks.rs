@@ -1,20 +1,20 @@
-//! Which of a snapshot's tracks is which of the song's, and whether it is this song at all.
+//! Which of a snapshot's tracks is which of the song's.
+
+use std::collections::HashMap;
 
 use barwright_song::{Id, Role, Score, Song, Track};
 
-use super::likeness::{Features, Profile, best_pairs};
+use super::likeness::{Profile, best_pairs};
 use crate::words;
 
 /// A track with another name is the same one if its music is this alike.
-const ALIKE: f64 = 0.35;
-/// Fewer shapes than this are too few to tell songs apart by.
-const TELLING: usize = 24;
+pub const ALIKE: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pair {
     pub song: Id,
     pub theirs: Id,
-    likeness: f64,
+    pub likeness: f64,
 }
 
 /// A track that the DAW may have: one that it had, or one that we added and the user may have carried over.
@@ -35,30 +35,55 @@ fn known<'a>(song: &'a Song) -> Vec<Known<'a>> {
     song.baseline.tracks.iter().chain(added).map(describe).collect()
 }
 
+pub fn same_devices(a: &Track, b: &Track) -> bool {
+    a.devices.iter().map(|device| &device.name).eq(b.devices.iter().map(|device| &device.name))
+}
+
+/// For each name, how often it has come so far.
+fn turns_among_namesakes<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<usize> {
+    let mut counts: HashMap<&String, usize> = HashMap::new();
+    names.into_iter().map(|name| *counts.entry(name).and_modify(|count| *count += 1).or_default()).collect()
+}
+
 pub fn pair(song: &Song, snapshot: &Score) -> Vec<Pair> {
     let (known, theirs) = (known(song), snapshot.tracks.iter().collect::<Vec<_>>());
     let profiles: Vec<Profile> = theirs.iter().map(|track| Profile::of(snapshot, track.id)).collect();
-    let likeness = |ours: usize, other: usize| {
-        known[ours].profiles.iter().map(|p| p.likeness(&profiles[other])).fold(0.0, f64::max)
-    };
-    let same_devices = |a: &Track, b: &Track| a.devices.iter().map(|d| &d.name).eq(b.devices.iter().map(|d| &d.name));
+    let best = |ours: &Known, other| ours.profiles.iter().map(|own| own.likeness(other)).fold(0.0, f64::max);
+    let table: Vec<Vec<f64>> =
+        known.iter().map(|ours| profiles.iter().map(|other| best(ours, other)).collect()).collect();
+    let likeness = |ours: usize, other: usize| table[ours][other];
+    let names: Vec<String> = theirs.iter().map(|track| words::folded(&track.name)).collect();
+    // Among tracks with one name and the same notes, only their order is left to go by.
+    let turns = turns_among_namesakes(known.iter().filter_map(|known| known.names.first()));
+    let their_turns = turns_among_namesakes(&names);
     let mut scored = Vec::new();
     for (left, ours) in known.iter().enumerate() {
+        let namesake = names.iter().position(|name| ours.names.contains(name));
         for (right, other) in theirs.iter().enumerate() {
-            let (same_name, same_role) =
-                (ours.names.contains(&words::folded(&other.name)), ours.track.role == other.role);
+            let (same_name, same_role) = (ours.names.contains(&names[right]), ours.track.role == other.role);
+            // Where both names are still in use, they stand unless the two tracks have swapped them.
+            let crossed = known.iter().position(|known| known.names.contains(&names[right])).zip(namesake);
+            let is_swap = crossed.filter(|_| !same_name).map(|(other_left, other_right)| {
+                let crosswise = likeness(left, right).min(likeness(other_left, other_right));
+                crosswise > likeness(left, other_right).max(likeness(other_left, right))
+            });
             let masters = [ours.track.role, other.role].iter().filter(|&&role| role == Role::Master).count();
-            let likeness = likeness(left, right);
-            if masters == 2 || (masters == 0 && (same_name || (same_role && likeness >= ALIKE))) {
-                // Music outweighs a name, so two tracks that swap names are still followed.
+            let is_renamed = same_role && likeness(left, right) >= ALIKE && is_swap != Some(false);
+            if masters == 2 || (masters == 0 && (same_name || is_renamed)) {
                 let hints = [
-                    (same_name, 3.0),
+                    (same_name || is_swap == Some(true), 3.0),
                     (same_role, 1.0),
                     (same_devices(ours.track, other), 0.4),
+                    (ours.profiles.iter().any(|own| own.channels == profiles[right].channels), 0.3),
                     (ours.track.color == other.color, 0.2),
+                    (turns[left] == their_turns[right], 0.1),
                 ];
                 let hints: f64 = hints.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-                scored.push((4.0 * likeness + hints + 0.1 / (1 + left.abs_diff(right)) as f64, left, right));
+                scored.push((
+                    4.0 * likeness(left, right) + hints + 0.05 / (1 + left.abs_diff(right)) as f64,
+                    left,
+                    right,
+                ));
             }
         }
     }
@@ -83,29 +108,4 @@ pub fn pair(song: &Song, snapshot: &Score) -> Vec<Pair> {
         likeness: likeness(left, right),
     };
     pairs.into_iter().map(pair).collect()
-}
-
-/// Songs from one template share their track names, so where there is enough music, only the music counts.
-pub fn is_same_song(song: &Song, snapshot: &Score, pairs: &[Pair]) -> bool {
-    let shapes = |score: &Score| -> Features {
-        score.tracks.iter().flat_map(|track| Profile::of(score, track.id).shapes.into_iter()).collect()
-    };
-    let regular = |score: &Score| score.tracks.iter().filter(|track| track.role == Role::Regular).count();
-    let (base, ours, theirs) = (shapes(&song.baseline), shapes(&song.score), shapes(snapshot));
-    let fewest = base.len().max(ours.len()).min(theirs.len());
-    if fewest >= TELLING {
-        return [base, ours]
-            .iter()
-            .any(|side| side.len() > 0 && 4 * side.shared_with(&theirs) >= side.len().min(theirs.len()));
-    }
-    let is_evidence = |pair: &&Pair| {
-        let same_name = |track: &Track| {
-            [&song.baseline, &song.score].iter().any(|side| side.track(pair.song).is_some_and(|t| t.name == track.name))
-        };
-        snapshot
-            .track(pair.theirs)
-            .is_some_and(|track| track.role == Role::Regular && (pair.likeness >= ALIKE || same_name(track)))
-    };
-    2 * pairs.iter().filter(is_evidence).count()
-        >= regular(&song.baseline).max(regular(&song.score)).min(regular(snapshot).max(1))
 }
