@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use barwright_song::{Meter, Point, Role, Score, Span, Target, TempoMap, Ticks, Track};
+use barwright_song::{Meter, Mode, Point, Role, Score, Song, Span, Target, TempoMap, Ticks, Track};
 use barwright_workbench::Music;
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Music { song, warnings, .. } = Music::load(&args.song)?;
     output::warn(&warnings);
     let mut out = BufWriter::new(std::io::stdout().lock());
-    serde_json::to_writer(&mut out, &Dump::of(&song.score)).map_err(std::io::Error::from)?;
+    serde_json::to_writer(&mut out, &Dump::of(&song)).map_err(std::io::Error::from)?;
     writeln!(out)?;
     Ok(out.flush()?)
 }
@@ -29,7 +29,10 @@ struct Dump<'a> {
     tempo: Vec<Tempo>,
     meter: Vec<MeterChange>,
     markers: Vec<Marker<'a>>,
+    keys: Vec<Key>,
+    chords: Vec<Chord<'a>>,
     tracks: Vec<Part<'a>>,
+    takes: Vec<Take<'a>>,
 }
 
 #[derive(Serialize)]
@@ -51,6 +54,36 @@ struct MeterChange {
 struct Marker<'a> {
     beat: f64,
     name: &'a str,
+}
+
+#[derive(Serialize)]
+struct Key {
+    beat: f64,
+    tonic: String,
+    mode: &'static str,
+}
+
+#[derive(Serialize)]
+struct Chord<'a> {
+    beat: f64,
+    length: f64,
+    root: String,
+    quality: &'a str,
+    bass: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Take<'a> {
+    name: &'a str,
+    beat: f64,
+    length: f64,
+    tracks: Vec<TakePart<'a>>,
+}
+
+#[derive(Serialize)]
+struct TakePart<'a> {
+    name: &'a str,
+    notes: Vec<Note>,
 }
 
 #[derive(Serialize)]
@@ -99,7 +132,8 @@ struct Value {
 }
 
 impl<'a> Dump<'a> {
-    fn of(score: &'a Score) -> Self {
+    fn of(song: &'a Song) -> Self {
+        let score = &song.score;
         let tempo_map = score.tempo_map();
         let tempo = |point: &Point| Tempo { beat: point.at.beats(), bpm: point.value, ramp: point.ramp };
         let mut tempo: Vec<Tempo> = score.tempo.iter().map(tempo).collect();
@@ -119,21 +153,70 @@ impl<'a> Dump<'a> {
                 .iter()
                 .map(|marker| Marker { beat: marker.at.beats(), name: &marker.name })
                 .collect(),
+            keys: score.keys.iter().map(Key::of).collect(),
+            chords: score.chords.iter().map(Chord::of).collect(),
             tracks: score.tracks.iter().map(|track| Part::of(score, track, &tempo_map)).collect(),
+            takes: song.takes.iter().map(|take| Take::of(score, take, &tempo_map)).collect(),
         }
     }
 }
 
-impl<'a> Part<'a> {
-    fn of(score: &'a Score, track: &'a Track, tempo: &TempoMap) -> Self {
-        let notes = score.notes(track.id, Span::ALL).into_iter().map(|note| Note {
+impl Key {
+    fn of(key: &barwright_song::KeyChange) -> Self {
+        let mode = match key.mode {
+            Mode::Major => "major",
+            Mode::Minor => "minor",
+            Mode::Dorian => "dorian",
+            Mode::Phrygian => "phrygian",
+            Mode::Lydian => "lydian",
+            Mode::Mixolydian => "mixolydian",
+            Mode::Locrian => "locrian",
+            Mode::HarmonicMinor => "harmonic minor",
+            Mode::MelodicMinor => "melodic minor",
+        };
+        Self { beat: key.at.beats(), tonic: key.tonic.to_string(), mode }
+    }
+}
+
+impl<'a> Chord<'a> {
+    fn of(chord: &'a barwright_song::Chord) -> Self {
+        Self {
+            beat: chord.span.start.beats(),
+            length: chord.span.length().beats(),
+            root: chord.root.to_string(),
+            quality: &chord.quality,
+            bass: chord.bass.map(|bass| bass.to_string()),
+        }
+    }
+}
+
+impl<'a> Take<'a> {
+    fn of(score: &'a Score, take: &'a barwright_song::Take, tempo: &TempoMap) -> Self {
+        let tracks = take.parts.iter().map(|part| TakePart {
+            name: score.track(part.track).map_or(&part.track_name, |track| &track.name),
+            notes: part.notes.iter().map(|note| Note::of(note, tempo)).collect(),
+        });
+        let (beat, length) = (take.span.start.beats(), take.span.length().beats());
+        Self { name: &take.name, beat, length, tracks: tracks.collect() }
+    }
+}
+
+impl Note {
+    fn of(note: &barwright_song::Note, tempo: &TempoMap) -> Self {
+        Self {
             beat: note.start.beats(),
             length: note.length.beats(),
             seconds: tempo.seconds(note.start),
             key: note.key.number(),
             velocity: note.velocity.fraction(),
             channel: note.channel.index(),
-        });
+        }
+    }
+}
+
+impl<'a> Part<'a> {
+    fn of(score: &'a Score, track: &'a Track, tempo: &TempoMap) -> Self {
+        let notes = score.notes(track.id, Span::ALL).into_iter().map(|note| Note::of(&note, tempo));
         let (mut controllers, mut automation) = (Vec::new(), Vec::new());
         for target in score.targets(track.id) {
             let value = |point: Point| Value { beat: point.at.beats(), value: point.value, ramp: point.ramp };

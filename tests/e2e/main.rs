@@ -5,6 +5,7 @@ mod ask;
 mod bridge;
 mod commands;
 mod dawproject;
+mod jobs;
 mod layering;
 mod midi;
 mod render;

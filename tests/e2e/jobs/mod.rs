@@ -1,0 +1,48 @@
+//! Each job, done by a scripted model through the built program.
+
+use barwright_tests::jobs;
+
+/// A test of each job on its own song, and one on a piece of the corpus unless the job is to compose.
+macro_rules! tests {
+    ($($number:literal $name:ident $($composed:ident)?,)*) => {
+        const TESTED: &[u32] = &[$($number),*];
+        $(mod $name {
+            use barwright_tests::jobs;
+
+            #[test]
+            fn on_its_own_song() {
+                jobs::verify(&(jobs::find($number).unwrap().case)());
+            }
+
+            tests!(@corpus $number $($composed)?);
+        })*
+    };
+    (@corpus $number:literal composed) => {};
+    (@corpus $number:literal) => {
+        #[test]
+        #[cfg_attr(not(corpus), ignore = "needs the corpus")]
+        fn on_a_piece_of_the_corpus() {
+            jobs::verify(&jobs::find($number).unwrap().on_corpus.expect("a second song")());
+        }
+    };
+}
+
+tests! {
+    // Controllers and articulations
+    1 swell,
+
+    // Notes and feel
+
+    // Harmony
+
+    // Structure and takes
+
+    // Checks
+}
+
+#[test]
+fn every_job_is_tested_once() {
+    let mut tested = TESTED.to_vec();
+    tested.sort_unstable();
+    assert_eq!(tested, jobs::all().iter().map(|job| job.number).collect::<Vec<_>>());
+}

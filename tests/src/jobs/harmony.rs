@@ -1,0 +1,5 @@
+//! Jobs on keys, chords and voicing.
+
+use super::Job;
+
+pub const JOBS: &[Job] = &[];

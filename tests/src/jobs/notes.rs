@@ -1,0 +1,5 @@
+//! Jobs on notes and feel.
+
+use super::Job;
+
+pub const JOBS: &[Job] = &[];
