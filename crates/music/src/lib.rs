@@ -4,6 +4,7 @@ mod arguments;
 mod draft;
 mod drums;
 mod guard;
+pub mod harmony;
 mod lanes;
 mod notation;
 mod operation;

@@ -2,6 +2,7 @@
 
 mod clips;
 mod curves;
+mod harmony;
 mod notation;
 mod pedal;
 mod selecting;
