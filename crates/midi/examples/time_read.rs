@@ -1,6 +1,7 @@
 //! For `cargo xtask bench`: reads a MIDI file into a song many times, and prints its notes and the median seconds.
 
 use std::error::Error;
+use std::io::{Write, stdout};
 use std::time::Instant;
 
 use barwright_song::{Song, SongId};
@@ -18,6 +19,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         notes = song.score.timelines().map(|timeline| timeline.notes.len()).sum();
     }
     seconds.sort_by(f64::total_cmp);
-    println!("{notes} {}", seconds[RUNS / 2]);
-    Ok(())
+    Ok(writeln!(stdout(), "{notes} {}", seconds[RUNS / 2])?)
 }

@@ -76,9 +76,9 @@ impl Tally {
             *total = total.saturating_add(times.saturating_mul(count as u64));
             if *total > MAX_SOUNDING { Err(what) } else { Ok(()) }
         };
-        let points: usize = timeline.lanes.values().map(|lane| 1 + lane.overlapping(window).count()).sum();
-        add(&mut self.notes, timeline.notes.overlapping(window).count(), "notes")?;
-        add(&mut self.points, points + timeline.events.overlapping(window).count(), "controller points")?;
+        let points: usize = timeline.lanes.values().map(|lane| 1 + lane.count_overlapping(window)).sum();
+        add(&mut self.notes, timeline.notes.count_overlapping(window), "notes")?;
+        add(&mut self.points, points + timeline.events.count_overlapping(window), "controller points")?;
         add(&mut self.passes, 1, "clips and loop passes")?;
         for clip in timeline.clips.overlapping(window).filter(|clip| !clip.muted) {
             for (played, repeats) in windows(clip, window) {

@@ -80,6 +80,7 @@ impl Velocity {
         Self(if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) })
     }
 
+    #[inline]
     pub fn from_midi(value: u8) -> Self {
         Self(f32::from(value.min(127)) / 127.0)
     }
@@ -127,6 +128,7 @@ pub struct Note {
 }
 
 impl Note {
+    #[inline]
     pub fn new(id: Id, start: Ticks, length: Ticks, key: Key, velocity: Velocity) -> Self {
         let length = length.max(Ticks(1));
         Self {
@@ -169,6 +171,7 @@ impl Entry for Note {
         self.id
     }
 
+    #[inline]
     fn span(&self) -> Span {
         Span::new(self.start, self.end())
     }

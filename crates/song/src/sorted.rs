@@ -135,6 +135,20 @@ impl<T: Entry> Sorted<T> {
             .filter(move |entry| entry.span().end > span.start)
     }
 
+    /// As many as [`Self::overlapping`] gives, without visiting the chunks that lie wholly inside.
+    pub fn count_overlapping(&self, span: Span) -> usize {
+        let start = |entry: Option<&T>| entry.map_or(span.end, |entry| entry.span().start);
+        let count = |chunk: &Arc<Chunk<T>>| {
+            let entries = chunk.entries.iter();
+            if start(chunk.entries.first()) >= span.start && start(chunk.entries.last()) < span.end {
+                return entries.len();
+            }
+            entries.filter(|entry| entry.span().start < span.end && entry.span().end > span.start).count()
+        };
+        let begun = self.chunks.iter().take_while(|chunk| start(chunk.entries.first()) < span.end);
+        begun.filter(|chunk| chunk.reach > span.start).map(count).sum()
+    }
+
     /// The entries that start at or after `at`.
     pub fn starting_from(&self, at: Ticks) -> impl Iterator<Item = &T> {
         let (chunk, index) = self.seek((at, i64::MIN, Id(0)));
@@ -337,11 +351,19 @@ impl<T: Entry> PartialEq for Sorted<T> {
 impl<T: Entry> FromIterator<T> for Sorted<T> {
     /// Fastest when the entries come in order.
     fn from_iter<I: IntoIterator<Item = T>>(entries: I) -> Self {
-        let mut entries: Vec<T> = entries.into_iter().collect();
-        entries.sort_by_key(place);
-        let count = entries.len().div_ceil(CHUNK);
-        let mut rest = entries.into_iter();
-        Self { chunks: (0..count).map(|_| Chunk::new(rest.by_ref().take(CHUNK).collect())).collect() }
+        let (mut rest, mut chunks) = (entries.into_iter().peekable(), Vec::new());
+        while rest.peek().is_some() {
+            let mut chunk = Vec::with_capacity(rest.size_hint().0.min(CHUNK));
+            chunk.extend(rest.by_ref().take(CHUNK));
+            if !chunk.iter().chain(rest.peek()).is_sorted_by_key(place) {
+                let earlier = chunks.into_iter().flat_map(|chunk: Arc<Chunk<T>>| Arc::unwrap_or_clone(chunk).entries);
+                let mut all: Vec<T> = earlier.chain(chunk).chain(rest).collect();
+                all.sort_by_key(place);
+                return Self { chunks: all.chunks(CHUNK).map(|chunk| Chunk::new(chunk.to_vec())).collect() };
+            }
+            chunks.push(Chunk::new(chunk));
+        }
+        Self { chunks }
     }
 }
 

@@ -2,6 +2,7 @@
 //! of an edit with its commit, and the bytes that the file grew by an edit.
 
 use std::error::Error;
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -33,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             return Err("an edit changed nothing".into());
         }
         seconds.sort_by(f64::total_cmp);
-        println!("{} {}", seconds[EDITS / 2], path.metadata()?.len().saturating_sub(size) / EDITS as u64);
+        writeln!(stdout(), "{} {}", seconds[EDITS / 2], path.metadata()?.len().saturating_sub(size) / EDITS as u64)?;
     }
     Ok(())
 }

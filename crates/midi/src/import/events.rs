@@ -62,7 +62,7 @@ impl<'a> Events<'a> {
     }
 
     /// There is none at the end of the track, after which it must not be called again.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Option<Raw<'a>> {
         let before = self.tick;
         match self.event() {
@@ -80,7 +80,7 @@ impl<'a> Events<'a> {
         self.note_flaw(Flaw::BreaksOff, tick);
     }
 
-    #[inline]
+    #[inline(always)]
     fn event(&mut self) -> Option<Raw<'a>> {
         loop {
             self.tick = self.tick.saturating_add(self.number()?.into());
@@ -107,12 +107,12 @@ impl<'a> Events<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn byte(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn data(&mut self) -> Option<u8> {
         let byte = self.byte()?;
         if byte > 127 {
@@ -122,7 +122,7 @@ impl<'a> Events<'a> {
     }
 
     /// A variable-length quantity.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<u32> {
         let mut number = 0;
         for _ in 0..4 {

@@ -80,7 +80,7 @@ impl Builder<'_> {
             let mut own = Timeline::new(id);
             own.lanes = lanes.into_iter().map(|(target, points)| (target, points.into_iter().collect())).collect();
             own.events = events.into_iter().collect();
-            let content = Timeline { notes: notes.into_iter().collect(), ..Timeline::new(self.ids.fresh()) };
+            let content = Timeline { notes, ..Timeline::new(self.ids.fresh()) };
             if let Some(last) = content.notes.end() {
                 let span = Span::new(Ticks::ZERO, self.clip_end(last, source.end));
                 own.clips.insert(Clip::plain(self.ids.fresh(), span, content.id));

@@ -1,7 +1,7 @@
 //! One pass over a track, which leaves its notes, points and events each in order.
 
 use barwright_song::limits::MAX_SOUNDING;
-use barwright_song::{Channel, Control, Event, Id, Key, Message, Note, Point, Target, Ticks, Velocity};
+use barwright_song::{Channel, Control, Event, Id, Key, Message, Note, Point, Sorted, Target, Ticks, Velocity};
 
 use super::ImportError;
 use super::events::{Events, Flaw, Raw};
@@ -12,7 +12,7 @@ use crate::{meta, status};
 /// All that one track of the file holds.
 #[derive(Default)]
 pub(super) struct Contents {
-    pub notes: Vec<Note>,
+    pub notes: Sorted<Note>,
     pub lanes: Vec<(Target, Vec<Point>)>,
     pub name: Option<Event>,
     pub marks: Vec<(Event, Mark)>,
@@ -30,6 +30,8 @@ pub(super) struct TrackReader<'a> {
     clock: &'a Clock,
     pub next_id: u64,
     notes_read: u64,
+    /// The notes of the track being read. One buffer serves every track, as fresh memory is slow to touch.
+    notes: Vec<Note>,
     /// For each channel and key, the oldest and the newest of the notes that are sounding.
     sounding: Vec<(u32, u32)>,
     /// For each note, the next on its channel and key that started while it was sounding.
@@ -43,6 +45,7 @@ impl<'a> TrackReader<'a> {
             clock,
             next_id: 0,
             notes_read: 0,
+            notes: Vec::new(),
             sounding: vec![(NONE, NONE); status::KEY_SLOTS],
             queued_after: Vec::new(),
             lane_indexes: vec![NONE; 16 * LANES_A_CHANNEL],
@@ -51,8 +54,8 @@ impl<'a> TrackReader<'a> {
 
     pub fn read(&mut self, bytes: &[u8], first_tick: i64) -> Result<Contents, ImportError> {
         // A note takes at least six bytes. Pages that are never written to cost nothing.
-        let notes = Vec::with_capacity((bytes.len() / 6).min(MAX_SOUNDING as usize));
-        let mut track = Contents { notes, ..Contents::default() };
+        self.notes.reserve((bytes.len() / 6).min(MAX_SOUNDING as usize));
+        let mut track = Contents::default();
         let mut events = Events::new(bytes, first_tick);
         let (mut tick, mut at, mut order) = (first_tick, self.clock.song_time(first_tick), 0u16);
         while let Some(raw) = events.next() {
@@ -83,7 +86,7 @@ impl<'a> TrackReader<'a> {
         if self.clock.song_time(events.tick) >= Ticks::LIMIT {
             events.break_off(tick);
         }
-        if let Some(start) = self.end_notes(&mut track.notes, self.clock.song_time(events.tick)) {
+        if let Some(start) = self.end_notes(self.clock.song_time(events.tick)) {
             events.note_flaw(Flaw::Unended, self.clock.file_tick(start));
         }
         for &(target, _) in &track.lanes {
@@ -91,7 +94,7 @@ impl<'a> TrackReader<'a> {
                 self.lane_indexes[lane_slot(channel, control)] = NONE;
             }
         }
-        Ok(Contents { end_tick: events.tick, flaws: events.flaws, ..track })
+        Ok(Contents { notes: self.notes.drain(..).collect(), end_tick: events.tick, flaws: events.flaws, ..track })
     }
 
     /// Refuses a huge file before it has taken up the memory.
@@ -116,13 +119,13 @@ impl<'a> TrackReader<'a> {
         let (control, value) = match status & 0xf0 {
             status::NOTE_ON if second > 0 => {
                 let note = Note::new(self.fresh_id(), at, Ticks::ZERO, key, Velocity::from_midi(second));
-                self.enqueue(status::key_slot(status, first), track.notes.len() as u32);
-                track.notes.push(Note { channel, order: [order, 0], ..note });
+                self.enqueue(status::key_slot(status, first), self.notes.len() as u32);
+                self.notes.push(Note { channel, order: [order, 0], ..note });
                 return true;
             }
             kind @ (status::NOTE_ON | status::NOTE_OFF) => {
                 let oldest = &mut self.sounding[status::key_slot(status, first)].0;
-                let Some(note) = track.notes.get_mut(*oldest as usize) else { return false };
+                let Some(note) = self.notes.get_mut(*oldest as usize) else { return false };
                 *oldest = self.queued_after[*oldest as usize];
                 note.length = (at - note.start).max(Ticks(1));
                 note.release = (kind == status::NOTE_OFF).then(|| Velocity::from_midi(second));
@@ -159,9 +162,9 @@ impl<'a> TrackReader<'a> {
     }
 
     /// Ends the notes that are still sounding, and gives the first one's start.
-    fn end_notes(&mut self, notes: &mut [Note], end: Ticks) -> Option<Ticks> {
+    fn end_notes(&mut self, end: Ticks) -> Option<Ticks> {
         let mut first = None;
-        for note in notes.iter_mut().filter(|note| note.order[1] == 0) {
+        for note in self.notes.iter_mut().filter(|note| note.order[1] == 0) {
             note.length = if end > note.start { end - note.start } else { Ticks::BEAT };
             self.sounding[status::key_slot(note.channel.index(), note.key.number())].0 = NONE;
             first.get_or_insert(note.start);
