@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use barwright_music::select;
-use barwright_song::Scope;
+use barwright_song::{Scope, Score};
 use barwright_workbench::{Ask, Cancel, Limits, Session, Slash, TurnEvent};
 
 use crate::output;
@@ -19,12 +19,8 @@ pub struct Args {
     /// What to do, in plain words, or a /command
     #[arg(allow_hyphen_values = true)]
     request: String,
-    /// The track that the request is about, or several with commas
-    #[arg(long)]
-    track: Option<String>,
-    /// The bars that the request is about, such as 9-16
-    #[arg(long)]
-    bars: Option<String>,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// Stop after this many replies from the model
     #[arg(long, default_value_t = Limits::default().steps, value_parser = clap::value_parser!(u32).range(1..))]
     steps: u32,
@@ -33,13 +29,29 @@ pub struct Args {
     timeout: u64,
 }
 
+// The agent can change nothing outside these.
+#[derive(clap::Args)]
+pub struct ScopeArgs {
+    /// The track to work on, or several with commas
+    #[arg(long)]
+    track: Option<String>,
+    /// The bars to work on, such as 9-16
+    #[arg(long)]
+    bars: Option<String>,
+}
+
+impl ScopeArgs {
+    pub fn resolve(&self, score: &Score) -> anyhow::Result<Scope> {
+        Ok(Scope {
+            tracks: self.track.as_ref().map(|names| select::tracks(score, names)).transpose()?.unwrap_or_default(),
+            span: self.bars.as_ref().map(|bars| select::bars(score, bars)).transpose()?,
+        })
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut session = Session::open(&args.song)?;
-    let score = &session.song().score;
-    let scope = Scope {
-        tracks: args.track.map(|names| select::tracks(score, &names)).transpose()?.unwrap_or_default(),
-        span: args.bars.map(|bars| select::bars(score, &bars)).transpose()?,
-    };
+    let scope = args.scope.resolve(&session.song().score)?;
     if let Some(slash) = Slash::parse(&args.request) {
         return output::result(slash?.run(&mut session, &scope)?);
     }

@@ -61,7 +61,8 @@ pub struct ExportArgs {
 
 pub fn export(ExportArgs { song, out, track, bars, from_start, unroll }: ExportArgs) -> anyhow::Result<()> {
     let loaded = Loaded::with_media(&song)?;
-    let uncarried = loaded.export(&out, &ExportOptions { track, bars, from_start, unroll })?;
+    let uncarried =
+        loaded.export(&out, &ExportOptions { track, bars, from_start, unroll, ..ExportOptions::default() })?;
     output::warn(&loaded.warnings);
     output::warn(&uncarried);
     output::result(format_args!("Wrote {}", out.display()))

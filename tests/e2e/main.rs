@@ -11,3 +11,4 @@ mod midi;
 mod render;
 mod store;
 mod sync;
+mod tools;

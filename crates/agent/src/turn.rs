@@ -160,7 +160,7 @@ impl Turn<'_> {
     /// Runs outside the runtime, so a tool may block, or run a turn of its own.
     fn call(&mut self, call: &ToolCall) -> Result<String, String> {
         let name = &call.name;
-        if !self.specs.iter().any(|spec| spec.name == *name) {
+        if !self.specs.iter().any(|spec| spec.name == *name) && !self.tools.also_answers_to(name) {
             let names: Vec<&str> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
             return Err(format!("There is no tool named {name:?}. The tools are: {}.", names.join(", ")));
         }

@@ -1,5 +1,6 @@
 //! Notation, theory and operations: pure functions of a song.
 
+mod add_tracks;
 mod arguments;
 mod draft;
 mod drums;
@@ -21,6 +22,7 @@ mod words;
 #[cfg(test)]
 mod tests;
 
+pub use add_tracks::add_tracks;
 pub use arguments::{Argument, ArgumentKind};
 pub use draft::Context;
 pub use notation::GUIDE;

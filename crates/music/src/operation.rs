@@ -48,34 +48,50 @@ pub struct Definition {
     pub(crate) run: fn(Value, &mut Draft) -> Result<()>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub patch: Patch,
     /// A query's answer, or what the patch really changes.
     pub text: String,
 }
 
+impl Outcome {
+    /// One that changes nothing.
+    pub fn saying(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
 impl Definition {
     pub(crate) fn of<O: Operation>() -> Self {
+        let mut definition = Self::of_action::<O>(O::NAME, O::EXAMPLE);
+        if !O::IS_QUERY {
+            definition.arguments.extend(Argument::all_in(&schemars::schema_for!(Options).to_value()));
+        }
+        Self {
+            is_query: O::IS_QUERY,
+            run: |given, draft| {
+                serde_json::from_value::<O>(given).map_err(|e| refusal!("{}: {e}", O::NAME))?.run(draft)
+            },
+            ..definition
+        }
+    }
+
+    /// Describes an operation that needs files, and so is run by whoever has them.
+    pub fn of_action<O: JsonSchema>(name: &'static str, example: &'static str) -> Self {
         let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
         let schema = settings.into_generator().into_root_schema_for::<O>().to_value();
         let described = schema["description"].as_str().unwrap_or_default();
         let (summary, details) = described.split_once("\n\n").unwrap_or((described, ""));
-        let mut arguments = Argument::all_in(&schema);
-        if !O::IS_QUERY {
-            arguments.extend(Argument::all_in(&schemars::schema_for!(Options).to_value()));
-        }
         Self {
-            name: O::NAME,
-            family: "",
+            name,
+            family: "files",
             summary: summary.replace('\n', " "),
             details: details.replace('\n', " "),
-            example: O::EXAMPLE,
-            is_query: O::IS_QUERY,
-            arguments,
-            run: |given, draft| {
-                serde_json::from_value::<O>(given).map_err(|e| refusal!("{}: {e}", O::NAME))?.run(draft)
-            },
+            example,
+            is_query: false,
+            arguments: Argument::all_in(&schema),
+            run: |_, _| Err(refusal!("this needs a song file; import the song first")),
         }
     }
 

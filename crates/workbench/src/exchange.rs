@@ -40,8 +40,13 @@ impl Exchange {
         self.folder.join("requests")
     }
 
+    /// Where the agent saves files.
+    pub fn exports(&self) -> PathBuf {
+        self.folder.join("exports")
+    }
+
     pub fn create(&self) -> Result<()> {
-        [self.inbox(), self.requests()]
+        [self.inbox(), self.requests(), self.exports()]
             .iter()
             .try_for_each(|folder| std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, &cause)))
     }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use barwright_music::select;
 use barwright_song::media::{MediaSink, MediaSource};
-use barwright_song::{Imported, Song, SongId, Warning};
+use barwright_song::{Imported, Scope, Song, SongId, Warning};
 use barwright_store::{HashOnly, Store, write_atomically};
 
 use crate::Session;
@@ -121,8 +121,13 @@ impl Loaded {
     fn export_midi(&self, path: &Path, options: &ExportOptions) -> Result<Vec<Warning>> {
         let score = &self.song.score;
         let options = barwright_midi::ExportOptions {
-            tracks: options.track.as_deref().map(|names| select::tracks(score, names)).transpose()?.unwrap_or_default(),
-            span: options.bars.as_deref().map(|bars| select::bars(score, bars)).transpose()?,
+            tracks: options
+                .track
+                .as_deref()
+                .map(|names| select::tracks(score, names))
+                .transpose()?
+                .unwrap_or_else(|| options.scope.tracks.clone()),
+            span: options.bars.as_deref().map(|bars| select::bars(score, bars)).transpose()?.or(options.scope.span),
             from_start: options.from_start,
         };
         let (bytes, warnings) = barwright_midi::export(&self.song, &options).map_err(|why| Error::file(path, why))?;
@@ -158,6 +163,8 @@ impl Music {
 pub struct ExportOptions {
     pub track: Option<String>,
     pub bars: Option<String>,
+    /// Stands in for `track` and `bars` in a MIDI file.
+    pub scope: Scope,
     /// Keeps `bars` at their place in the song, after empty ones.
     pub from_start: bool,
     /// Writes loops and aliases out as plain clips.
@@ -172,4 +179,13 @@ pub(crate) fn write_file<T>(path: &Path, write: impl FnOnce(&mut BufWriter<&mut 
         out.flush().map(|()| result)
     });
     written.map_err(|cause: std::io::Error| cause.downcast().unwrap_or_else(|cause| Error::io(path, &cause)))
+}
+
+/// `path`, or with a number after its name if that is taken.
+pub(crate) fn unused(path: PathBuf) -> PathBuf {
+    let (stem, extension) =
+        (path.file_stem().unwrap_or_default().display(), path.extension().unwrap_or_default().display());
+    let numbered = (2..).map(|number| path.with_file_name(format!("{stem} {number}.{extension}")));
+    let mut names = [path.clone()].into_iter().chain(numbered);
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }

@@ -9,7 +9,8 @@ use clap::{Arg, ArgAction};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::session;
+use crate::settings::Settings;
+use crate::{actions, session};
 
 #[derive(Clone)]
 pub struct Invocation {
@@ -17,9 +18,19 @@ pub struct Invocation {
     arguments: Value,
 }
 
+/// Every operation: the pure ones, then the actions.
+pub(crate) fn definitions() -> impl Iterator<Item = &'static Definition> {
+    barwright_music::operations().iter().chain(actions::ALL.iter().map(|action| &action.definition))
+}
+
+pub(crate) fn definition(name: &str) -> Result<&'static Definition> {
+    let action = definitions().find(|definition| definition.name.eq_ignore_ascii_case(name));
+    action.map_or_else(|| barwright_music::operation(name).map_err(|refusal| Error::Misuse(refusal.0)), Ok)
+}
+
 /// A subcommand for each operation, for help and shell completion.
 pub fn subcommands() -> impl Iterator<Item = clap::Command> {
-    barwright_music::operations().iter().map(subcommand)
+    definitions().map(subcommand)
 }
 
 fn subcommand(definition: &Definition) -> clap::Command {
@@ -46,14 +57,14 @@ fn flag(argument: &Argument) -> Arg {
 
 impl Invocation {
     pub fn new(name: &str, arguments: Value) -> Result<Self> {
-        Ok(Self { definition: barwright_music::operation(name)?, arguments })
+        Ok(Self { definition: definition(name)?, arguments })
     }
 
     /// From an operation's name and flags. Its first argument needs no flag: `tempo 92`. The inner error is its help.
     pub fn parse(words: &[String]) -> Result<std::result::Result<Self, String>> {
         let (name, words) =
             words.split_first().ok_or_else(|| Error::Misuse("name an operation, such as transpose".to_owned()))?;
-        let definition = barwright_music::operation(name).map_err(|refusal| Error::Misuse(refusal.0))?;
+        let definition = definition(name)?;
         // Word processors and phones turn two hyphens into a dash.
         let undashed = |word: &String| {
             word.strip_prefix(['—', '–'])
@@ -94,7 +105,18 @@ impl Invocation {
 
     /// Works out the result, and commits nothing.
     pub fn run(&self, song: &Song, scope: &Scope) -> Result<Outcome> {
-        self.run_with(song, &session::context(scope))
+        self.run_with(song, &session::context(scope, Settings::at(barwright_link::home()).middle_c(None)?))
+    }
+
+    /// Carries it out, if it is an action.
+    pub(crate) fn act(&self, services: actions::Services) -> Option<Result<Outcome>> {
+        let action = actions::ALL.iter().find(|action| action.definition.name == self.definition.name)?;
+        Some(
+            self.definition
+                .checked(&self.arguments)
+                .map_err(Error::from)
+                .and_then(|given| (action.run)(given, services)),
+        )
     }
 
     pub(crate) fn run_with(&self, song: &Song, context: &Context) -> Result<Outcome> {

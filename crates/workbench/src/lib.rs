@@ -3,19 +3,20 @@
 //! A [`Session`] does one thing at a time and blocks, which suits the terminal. A [`Workbench`] runs one on its own
 //! thread for a window: [`Command`]s go in, and a [`State`] to draw comes out.
 
+mod actions;
 mod error;
 mod exchange;
 mod files;
+mod guest;
 mod invocation;
 mod model;
-mod prompt;
 mod protocol;
 mod session;
 mod settings;
 mod shared;
 mod slash;
 mod sync;
-mod toolbox;
+mod tools;
 mod turn;
 mod workbench;
 mod worker;
@@ -29,11 +30,13 @@ pub use barwright_store::{Author, LogEntry, LogKind, write_atomically};
 pub use error::Error;
 pub use exchange::{Exchange, ago};
 pub use files::{ExportOptions, Loaded, Music};
+pub use guest::Guest;
 pub use invocation::{Invocation, subcommands};
 pub use protocol::{ChatEntry, Command, CommandHelp, ModelSettings, ModelStatus, SongState, State};
 pub use session::Session;
 pub use slash::{Slash, commands};
 pub use sync::{Inbox, Synced};
+pub use tools::Profile;
 pub use turn::{Ask, TurnEvent, ask};
 pub use workbench::Workbench;
 

@@ -10,6 +10,8 @@ pub enum Command {
     /// Opens a `.barwright` song. A `.dawproject` or `.mid` is merged into the open song if it is a snapshot of that,
     /// and is otherwise imported as a new song in the user's folder.
     Open(PathBuf),
+    /// Names the DAW that the window is in, whose name for middle C is then used unless the user has set one.
+    Host(String),
     /// Starts an empty song in the user's folder.
     NewSong,
     /// A request for the agent or, after a `/`, a command.
@@ -50,6 +52,8 @@ pub struct SongState {
     pub path: PathBuf,
     pub revision: u64,
     pub song: Song,
+    /// The octave number of middle C.
+    pub middle_c: i8,
     /// The newest file from the DAW that the song has taken in. Its age is always shown.
     pub snapshot: Option<Snapshot>,
     /// A snapshot saved here is merged before the next message.

@@ -9,23 +9,24 @@ use barwright_song::{
 };
 use barwright_store::{Author, LogEntry, Store, StoreError, Turn, Undone};
 
+use crate::actions::Services;
 use crate::error::{Error, Result};
 use crate::files::{self, Format, Loaded};
+use crate::settings::Settings;
 use crate::{Invocation, SongState, exchange};
-
-/// The octave number that we give middle C.
-pub(crate) const MIDDLE_C: i8 = 4;
 
 pub struct Session {
     pub(crate) store: Store,
     /// The user's folder.
     pub(crate) home: PathBuf,
+    /// The octave number of middle C.
+    pub(crate) middle_c: i8,
 }
 
 impl Session {
     pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
         check_name(path)?;
-        Ok(Self::new(Store::create(path, overwrite, "new song", |_| Ok::<_, Error>(empty_song()))?))
+        Self::new(Store::create(path, overwrite, "new song", |_| Ok::<_, Error>(empty_song()))?)
     }
 
     pub fn import(file: &Path, path: &Path, overwrite: bool) -> Result<(Self, Vec<Warning>)> {
@@ -40,15 +41,20 @@ impl Session {
                 ..Song::imported(SongId(fastrand::u64(..)), score, origin)
             })
         })?;
-        Ok((Self::new(store), listed))
+        Ok((Self::new(store)?, listed))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self::new(Store::open(path)?))
+        Self::new(Store::open(path)?)
     }
 
-    fn new(store: Store) -> Self {
-        Self { store, home: barwright_link::home() }
+    fn new(store: Store) -> Result<Self> {
+        let home = barwright_link::home();
+        Ok(Self { store, middle_c: Settings::at(home.clone()).middle_c(None)?, home })
+    }
+
+    pub(crate) fn context(&self, scope: &Scope) -> Context {
+        context(scope, self.middle_c)
     }
 
     pub fn song(&self) -> &Song {
@@ -56,7 +62,7 @@ impl Session {
     }
 
     pub fn overview(&self) -> String {
-        barwright_music::overview(&self.song().score, MIDDLE_C)
+        barwright_music::overview(&self.song().score, self.middle_c)
     }
 
     pub fn loaded(&self) -> Loaded {
@@ -66,7 +72,7 @@ impl Session {
     /// Runs an operation for a person, as one undo step, and says what it did.
     pub fn run(&mut self, invocation: &Invocation, scope: &Scope) -> Result<String> {
         let turn = Turn { id: fastrand::u64(..), author: Author::Person, label: invocation.to_string() };
-        Ok(self.run_in(&turn, invocation, &context(scope), None)?.text)
+        Ok(self.run_in(&turn, invocation, &self.context(scope), None)?.text)
     }
 
     /// Runs an operation on the newest song, as part of `turn`. It is refused if what it depends on has changed since
@@ -79,6 +85,9 @@ impl Session {
         seen: Option<&Score>,
     ) -> Result<Outcome> {
         self.store.refresh()?;
+        if let Some(acted) = invocation.act(Services { session: self, turn, context }) {
+            return acted;
+        }
         let first = invocation.run_with(self.song(), context)?;
         if first.patch.is_empty() {
             return Ok(first);
@@ -106,7 +115,7 @@ impl Session {
         let mut text = format!(
             "{verb}: {}\n{}",
             undone.label,
-            report::describe(&undone.before.score, &self.song().score, MIDDLE_C)
+            report::describe(&undone.before.score, &self.song().score, self.middle_c)
         );
         if !undone.kept.is_empty() {
             text += &format!("\nLeft as they are, because they were changed since: {}", undone.kept.join(", "));
@@ -123,6 +132,7 @@ impl Session {
             path: self.store.path().to_owned(),
             revision: self.store.revision(),
             song: self.song().clone(),
+            middle_c: self.middle_c,
             snapshot: self.snapshot(),
             inbox: self.exchange().inbox(),
             undo: self.store.next_undo().map(str::to_owned),
@@ -131,8 +141,8 @@ impl Session {
     }
 }
 
-pub(crate) fn context(scope: &Scope) -> Context {
-    Context { scope: scope.clone(), middle_c: MIDDLE_C, seed: fastrand::u64(..), agent: None }
+pub(crate) fn context(scope: &Scope, middle_c: i8) -> Context {
+    Context { scope: scope.clone(), middle_c, seed: fastrand::u64(..), agent: None }
 }
 
 /// With its arguments the wrong way round, `import --force` would otherwise overwrite the DAW's file.

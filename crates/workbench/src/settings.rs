@@ -8,15 +8,28 @@ use barwright_agent::Secret;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::ModelSettings;
 use crate::error::{Error, Result};
 use crate::files::write_file;
+use crate::{ModelSettings, Profile};
 
 pub(crate) struct Settings {
     folder: PathBuf,
 }
 
 const MODEL: &str = "model";
+
+/// The DAWs whose piano roll does not call middle C C4, unless it has been set to.
+const HOST_OCTAVES: [(&str, i8); 9] = [
+    ("bitwig", 3),
+    ("studio one", 3),
+    ("studio pro", 3),
+    ("cubase", 3),
+    ("nuendo", 3),
+    ("live", 3),
+    ("reason", 3),
+    ("fl studio", 5),
+    ("cakewalk", 5),
+];
 
 impl Settings {
     pub fn at(folder: PathBuf) -> Self {
@@ -27,6 +40,33 @@ impl Settings {
         let table = read::<toml::Table>(&self.file())?.remove(MODEL);
         let why = |error| Error::file(&self.file(), format!("{}; correct it or delete the file", one_line(&error)));
         table.map_or(Ok(ModelSettings::default()), |table| table.try_into().map_err(why))
+    }
+
+    /// The octave number of middle C: the user's choice, or else what `host` calls it, or else scientific pitch's.
+    pub fn middle_c(&self, host: Option<&str>) -> Result<i8> {
+        let host = host.unwrap_or_default().to_lowercase();
+        let hosts = HOST_OCTAVES.iter().find(|(name, _)| host.contains(name)).map_or(4, |&(_, octave)| octave);
+        let chosen = self.choice("middle_c", &[("host", hosts), ("c3", 3), ("c4", 4), ("c5", 5)])?;
+        Ok(chosen.unwrap_or(hosts))
+    }
+
+    /// None leaves it to suit the model.
+    pub fn profile(&self) -> Result<Option<Profile>> {
+        Ok(self
+            .choice("profile", &[("auto", None), ("full", Some(Profile::Full)), ("small", Some(Profile::Small))])?
+            .flatten())
+    }
+
+    fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let all = read::<toml::Table>(&self.file())?;
+        // A line added at the end of the file lands in the last table.
+        let Some(value) = all.get(name).or_else(|| all.get(MODEL)?.get(name)) else { return Ok(None) };
+        let found =
+            choices.iter().find(|(word, _)| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(word)));
+        let words: Vec<String> = choices.iter().map(|(word, _)| format!("\"{word}\"")).collect();
+        found
+            .map(|&(_, choice)| Some(choice))
+            .ok_or_else(|| Error::file(&self.file(), format!("set {name} to one of {}", words.join(", "))))
     }
 
     /// Settings that this version does not know are kept.

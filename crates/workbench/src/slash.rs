@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use barwright_song::Scope;
 
 use crate::error::{Error, Result};
+use crate::invocation::definitions;
 use crate::{CommandHelp, Invocation, Session};
 
 pub enum Slash {
@@ -32,9 +33,7 @@ pub fn commands() -> Vec<CommandHelp> {
         summary: summary.to_owned(),
         example: format!("/{name} {example}").trim_end().to_owned(),
     };
-    let operations = barwright_music::operations()
-        .iter()
-        .map(|operation| help(operation.name, &operation.summary, operation.example));
+    let operations = definitions().map(|operation| help(operation.name, &operation.summary, operation.example));
     operations.chain(OWN.iter().map(|(name, summary)| help(name, summary, ""))).collect()
 }
 
@@ -75,7 +74,7 @@ impl Slash {
 }
 
 /// Splits at spaces, except in quotes. A shell's rules would trip on `Bob's`, `#2` and curly quotes.
-fn split(text: &str) -> Result<Vec<String>> {
+pub(crate) fn split(text: &str) -> Result<Vec<String>> {
     let (mut words, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
         let closers: &[char] = match first {

@@ -8,10 +8,10 @@ use barwright_song::{Imported, Patch, Scope, Snapshot, Song, Warning};
 use barwright_store::{Author, HashOnly, Turn};
 use serde::{Deserialize, Serialize};
 
+use crate::Session;
 use crate::error::{Error, Result};
 use crate::exchange::{self, Exchange};
 use crate::files::{self, Format};
-use crate::{Session, session};
 
 /// What a merge did.
 #[derive(Clone, Debug, Default)]
@@ -72,8 +72,9 @@ impl Session {
 
     fn merge_snapshot(&mut self, path: &Path, snapshot: &Imported, force: bool) -> Result<Synced> {
         let (file, is_trusted) = (exchange::describe(path), force || files::is_complete(path));
+        let context = self.context(&Scope::default());
         let merge = |song: &Song| -> Result<Merged> {
-            let merged = sync::snapshot(song, snapshot, force, &session::context(&Scope::default()));
+            let merged = sync::snapshot(song, snapshot, force, &context);
             let mut merged =
                 merged.map_err(|why| Error::file(path, why))?.ok_or_else(|| Error::AnotherSong(path.to_owned()))?;
             if merged.song != *song {
@@ -105,11 +106,8 @@ impl Session {
 
     /// Merges what was seen of the DAW's tracks, as one undo step. If that is what the baseline has, nothing is committed.
     pub fn observe(&mut self, label: &str, seen: &[Observation]) -> Result<Synced> {
-        self.commit_merge(
-            label.to_owned(),
-            |song| Ok(sync::observed(song, seen, &session::context(&Scope::default()))?),
-            |_| Ok(()),
-        )
+        let context = self.context(&Scope::default());
+        self.commit_merge(label.to_owned(), |song| Ok(sync::observed(song, seen, &context)?), |_| Ok(()))
     }
 
     fn commit_merge(

@@ -102,11 +102,9 @@ fn the_model_cannot_overwrite_a_hand_edit_that_it_has_not_seen() {
     use barwright_agent::Toolbox;
     let window = Window::open();
     let session = Session::open(&window.workbench.state().song.as_ref().unwrap().path).unwrap();
-    let (seen, turn) =
-        (session.song().clone(), barwright_store::Turn { id: 1, author: Author::Agent, label: String::new() });
-    let (session, scope) = (std::sync::Mutex::new(session), Scope::default());
-    let mut tools =
-        toolbox::Operations { session: &session, turn, scope: &scope, seen, own_tracks: Vec::new(), tell: &|_| () };
+    let author = tools::Author::new("", Scope::default(), session.song().clone());
+    let session = std::sync::Mutex::new(session);
+    let mut tools = tools::Operations { session: &session, author, profile: Profile::Full, tell: &|_| () };
     window.edit_elsewhere("/transpose 5");
     assert!(tools.call("write", &json!({"notes": "2: D2/1"})).is_ok());
     let refusal = tools.call("write", &json!({"notes": "1: D2/1"})).unwrap_err();
@@ -164,4 +162,29 @@ fn commands_are_read_as_people_type_them() {
     for help in commands() {
         assert!(Slash::parse(&help.example).unwrap().is_ok(), "{}", help.example);
     }
+}
+
+#[test]
+fn middle_c_follows_the_host_unless_it_is_set() {
+    let window = Window::open();
+    let read_in = |host: &str| {
+        let count = window.workbench.state().chat.len();
+        window.workbench.send(Command::Host(host.to_owned()));
+        window.send("/read Bass");
+        format!("{:?}", window.until(|state| state.chat.len() == count + 2).chat.last())
+    };
+    assert!(read_in("Studio One 7").contains("1: C1/1"));
+    assert!(read_in("REAPER").contains("1: C2/1"));
+    std::fs::write(window.home.path().join("settings.toml"), "[model]\nmiddle_c = 'c5'").unwrap();
+    assert!(read_in("Bitwig Studio").contains("1: C3/1"));
+}
+
+#[test]
+fn only_a_local_model_that_is_not_named_as_large_gets_the_small_profile() {
+    let local = |model| Profile::suited_to("http://127.0.0.1:11434/v1", model);
+    assert_eq!(
+        ["smol", "qwen3:8b", "Qwen3-30B-A3B", "gpt-oss:20b"].map(local),
+        [Profile::Small, Profile::Small, Profile::Full, Profile::Full]
+    );
+    assert_eq!(Profile::suited_to("https://api.example.com/v1", "mini"), Profile::Full);
 }

@@ -4,13 +4,12 @@ use std::sync::Mutex;
 
 use barwright_agent::{Cancel, Event, Limits, Message, Request, run_turn};
 use barwright_song::Scope;
-use barwright_store::{Author, Turn};
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::shared::lock;
-use crate::toolbox::Operations;
-use crate::{Session, model, prompt};
+use crate::tools::{self, Author, Operations};
+use crate::{Profile, Session, model};
 
 pub struct Ask {
     pub text: String,
@@ -56,12 +55,13 @@ pub(crate) fn ask_with(
         tell(TurnEvent::Started("sync".to_owned()));
         tell(TurnEvent::Finished(Ok(synced.report())));
     }
-    let (seen, stored) = {
+    let profile = settings.profile()?.unwrap_or_else(|| Profile::suited_to(&endpoint.base_url, &endpoint.model));
+    let (seen, context, stored) = {
         let mut session = lock(session);
         session.store.refresh()?;
-        (session.song().clone(), session.store.messages(chat)?)
+        (session.song().clone(), session.context(&scope), session.store.messages(chat)?)
     };
-    let question = Message::user(prompt::request(&seen.score, &scope, &text));
+    let question = Message::user(tools::request(&seen, &context, profile, &text));
     let history = stored.iter().filter_map(|json| serde_json::from_str(json).ok()).chain([question.clone()]).collect();
     // The question is saved with its first answer, so a model that cannot be reached leaves the file as it was.
     let mut unsaved = vec![question];
@@ -78,14 +78,9 @@ pub(crate) fn ask_with(
             saved.unwrap_or_else(|why| tell(TurnEvent::Notice(format!("the chat was not saved: {why}"))));
         }
     };
-    let turn = Turn {
-        id: fastrand::u64(..),
-        author: Author::Agent,
-        label: text.split_whitespace().collect::<Vec<_>>().join(" "),
-    };
-    let mut tools = Operations { session, turn, scope: &scope, seen, own_tracks: Vec::new(), tell };
+    let mut tools = Operations { session, author: Author::new(&text, scope, seen), profile, tell };
     run_turn(
-        Request { endpoint: &endpoint, system: &prompt::system(), history, limits, cancel },
+        Request { endpoint: &endpoint, system: &tools::system(profile, context.middle_c), history, limits, cancel },
         &mut tools,
         &mut on_event,
     )?;

@@ -10,7 +10,7 @@ use barwright_song::{Scope, Warning};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use crate::error::{Error, Result};
-use crate::files::Format;
+use crate::files::{self, Format};
 use crate::settings::Settings;
 use crate::shared::{Shared, lock};
 use crate::turn::ask_with;
@@ -23,6 +23,7 @@ pub(crate) struct Worker {
     home: PathBuf,
     shared: Arc<Shared>,
     session: Option<Arc<Mutex<Session>>>,
+    host: Option<String>,
     chat: u64,
     /// The file could not be read last time, and the chat has said so.
     is_unreadable: bool,
@@ -57,7 +58,16 @@ impl Drop for Task {
 
 impl Worker {
     pub fn new(home: PathBuf, shared: Arc<Shared>) -> Self {
-        Self { home, shared, session: None, chat: fastrand::u64(..), is_unreadable: false, turn: None, check: None }
+        Self {
+            home,
+            shared,
+            session: None,
+            host: None,
+            chat: fastrand::u64(..),
+            is_unreadable: false,
+            turn: None,
+            check: None,
+        }
     }
 
     pub fn run(mut self, inbox: &Receiver<Command>) {
@@ -79,6 +89,15 @@ impl Worker {
             Command::Open(path) => self.open(|worker| worker.open_or_import(&path)),
             Command::NewSong => {
                 self.open(|worker| Ok((Session::create(&worker.unused_path("Untitled")?, false)?, Vec::new())))
+            }
+            Command::Host(name) => {
+                let middle_c = self.settings().middle_c(Some(&name))?;
+                self.host = Some(name);
+                if let Some(session) = &self.session {
+                    lock(session).middle_c = middle_c;
+                    publish(&self.shared, session);
+                }
+                Ok(())
             }
             Command::Send { text, scope } => self.send(text, scope),
             Command::Cancel => {
@@ -115,9 +134,11 @@ impl Worker {
 
     /// A song that fails to open leaves the present one as it is.
     fn open(&mut self, open: impl FnOnce(&Self) -> Result<(Session, Vec<Warning>)>) -> Result<()> {
+        let middle_c = self.settings().middle_c(self.host.as_deref())?;
         self.turn = None;
         self.shared.update(|state| state.busy = true);
-        let opened = open(self).map(|(session, warnings)| (Session { home: self.home.clone(), ..session }, warnings));
+        let opened =
+            open(self).map(|(session, warnings)| (Session { home: self.home.clone(), middle_c, ..session }, warnings));
         self.shared.update(|state| {
             state.busy = false;
             if let Ok((session, _)) = &opened {
@@ -161,14 +182,7 @@ impl Worker {
         let folder = std::fs::create_dir_all(&folder)
             .and_then(|()| std::path::absolute(&folder))
             .map_err(|cause| Error::io(&folder, &cause))?;
-        let mut path = folder.join(format!("{name}.barwright"));
-        for number in 2.. {
-            if !path.exists() {
-                break;
-            }
-            path = folder.join(format!("{name} {number}.barwright"));
-        }
-        Ok(path)
+        Ok(files::unused(folder.join(format!("{name}.barwright"))))
     }
 
     fn watch(&mut self) -> Result<()> {

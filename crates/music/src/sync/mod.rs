@@ -23,6 +23,7 @@ use barwright_song::origin::Origin;
 use barwright_song::{Imported, Score, Song, Warning, limits};
 
 pub use observe::Observation;
+pub(crate) use settings::rank_after;
 
 use self::identify::Identities;
 use crate::draft::Draft;

@@ -82,7 +82,7 @@ impl Roll {
 
         let canvas = Canvas { painter: ui.painter_at(rect), palette, track: &track, grid, view };
         canvas.painter.rect_filled(rect, 0, palette.well);
-        canvas.keys();
+        canvas.keys(song.middle_c);
         if let Some(span) =
             scope.span.filter(|_| scope.tracks.is_empty() || bound.is_some_and(|id| scope.tracks.contains(&id)))
         {

@@ -44,7 +44,7 @@ impl Canvas<'_> {
         self.painter.with_clip_rect(self.grid.with_min_y(self.grid.top() - RULER))
     }
 
-    pub fn keys(&self) {
+    pub fn keys(&self, middle_c: i8) {
         let shade = self.palette.well.lerp_to_gamma(self.palette.text, 0.035);
         let mut named_above = f32::INFINITY;
         for key in self.track.lowest..=self.track.highest {
@@ -54,7 +54,7 @@ impl Canvas<'_> {
             }
             if key % 12 == 0 && lane.center() < named_above - 11.0 {
                 named_above = lane.center().min(self.grid.bottom() - 6.0);
-                let name = format!("C{}", i32::from(key / 12) - 1);
+                let name = format!("C{}", i32::from(key / 12) - 5 + i32::from(middle_c));
                 let place = pos2(self.grid.left() - 5.0, named_above);
                 self.painter.text(place, Align2::RIGHT_CENTER, name, FontId::proportional(9.5), self.palette.weak);
                 self.painter.hline(

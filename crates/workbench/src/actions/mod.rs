@@ -1,0 +1,72 @@
+//! Operations that need files, and so cannot be pure functions of a song.
+
+mod export;
+mod import;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use barwright_music::{Context, Definition, Outcome};
+use barwright_store::Turn;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::Session;
+use crate::error::{Error, Result};
+
+/// What an action is handed.
+pub(crate) struct Services<'a> {
+    pub session: &'a mut Session,
+    pub turn: &'a Turn,
+    pub context: &'a Context,
+}
+
+/// A struct of arguments, as for any operation.
+trait Action: DeserializeOwned + schemars::JsonSchema {
+    const NAME: &'static str;
+    const EXAMPLE: &'static str;
+
+    fn run(self, services: Services) -> Result<Outcome>;
+}
+
+pub(crate) struct Listed {
+    pub definition: Definition,
+    pub run: fn(Value, Services) -> Result<Outcome>,
+}
+
+fn listed<A: Action>() -> Listed {
+    Listed {
+        definition: Definition::of_action::<A>(A::NAME, A::EXAMPLE),
+        run: |given, services| {
+            serde_json::from_value::<A>(given)
+                .map_err(|why| Error::Misuse(format!("{}: {why}", A::NAME)))?
+                .run(services)
+        },
+    }
+}
+
+pub(crate) static ALL: LazyLock<[Listed; 2]> =
+    LazyLock::new(|| [listed::<import::Import>(), listed::<export::Export>()]);
+
+impl Services<'_> {
+    fn is_agent(&self) -> bool {
+        self.context.agent.is_some()
+    }
+
+    /// A bare name is in the song's exports folder. Only a person may name any other place.
+    fn path(&self, typed: &str) -> Result<PathBuf> {
+        let typed = typed.trim();
+        let is_bare = !typed.contains(['/', '\\', ':']) && !typed.starts_with('.') && !typed.is_empty();
+        match (is_bare, self.is_agent()) {
+            (true, _) => Ok(self.session.exchange().exports().join(typed)),
+            (false, false) => Ok(Path::new(typed).to_owned()),
+            (false, true) => Err(Error::Misuse(
+                "give a file's name alone, such as bass.mid; it is in the song's exports folder".to_owned(),
+            )),
+        }
+    }
+}
+
+fn with_warnings(text: String, warnings: &[barwright_song::Warning]) -> String {
+    warnings.iter().fold(text, |text, warning| format!("{text}\nNote: {warning}"))
+}

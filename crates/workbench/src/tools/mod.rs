@@ -1,0 +1,32 @@
+//! The model's side of the workbench: what it is told, and the few tools that carry every operation.
+
+mod briefing;
+mod help;
+mod prompt;
+mod specs;
+mod toolbox;
+
+pub(crate) use briefing::{briefing, request};
+pub(crate) use prompt::system;
+pub(crate) use specs::specs;
+pub(crate) use toolbox::{Author, Operations};
+
+/// How much a model is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Full,
+    /// For local models of a few billion parameters, which have little context and are led astray by options.
+    Small,
+}
+
+impl Profile {
+    /// A model on this machine is taken to be small, unless its name says that it has 14 billion parameters or more.
+    pub(crate) fn suited_to(base_url: &str, model: &str) -> Self {
+        let is_local = ["//localhost", "//127.", "//[::1]"].iter().any(|host| base_url.contains(host));
+        let model = model.to_lowercase();
+        let words = model.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
+        let is_large =
+            words.filter_map(|word| word.strip_suffix('b')?.parse::<f32>().ok()).any(|billions| billions >= 14.0);
+        if is_local && !is_large { Self::Small } else { Self::Full }
+    }
+}

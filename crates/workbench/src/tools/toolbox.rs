@@ -1,0 +1,112 @@
+//! Carries out a model's tool calls.
+
+use std::sync::Mutex;
+
+use barwright_agent::{ToolSpec, Toolbox};
+use barwright_music::Context;
+use barwright_song::{Change, Id, Scope, Song};
+use barwright_store::{StoreError, Turn};
+use serde_json::Value;
+
+use super::specs::{HELP, RUN};
+use super::{Profile, help};
+use crate::error::{Error, Result};
+use crate::invocation::definition;
+use crate::shared::lock;
+use crate::{Invocation, Session, TurnEvent, slash};
+
+/// A model at work on a song.
+pub struct Author {
+    pub turn: Turn,
+    pub scope: Scope,
+    /// The song as it takes it to be: as it last read it, with its own edits since.
+    seen: Song,
+    own_tracks: Vec<Id>,
+}
+
+impl Author {
+    /// `request` is the user's, and labels the turn. With none, each edit is labelled as it could be typed.
+    pub fn new(request: &str, scope: Scope, seen: Song) -> Self {
+        let label = request.split_whitespace().collect::<Vec<_>>().join(" ");
+        let turn = Turn { id: fastrand::u64(..), author: barwright_store::Author::Agent, label };
+        Self { turn, scope, seen, own_tracks: Vec::new() }
+    }
+
+    pub fn look_at(&mut self, song: &Song) {
+        self.seen.clone_from(song);
+    }
+
+    /// Gives the tool's result, and tells of any operation as it starts and ends.
+    pub fn call(
+        &mut self,
+        session: &Mutex<Session>,
+        tool: &str,
+        arguments: &Value,
+        tell: &dyn Fn(TurnEvent),
+    ) -> std::result::Result<String, String> {
+        let text = |name: &str| arguments[name].as_str().ok_or_else(|| format!("{tool} needs {name}, as text"));
+        let invocation = match tool {
+            HELP => return help::on(text("topic")?),
+            RUN => match command(text("command")?)? {
+                Ok(invocation) => invocation,
+                Err(help) => return Ok(help),
+            },
+            _ => Invocation::new(tool, arguments.clone()).map_err(|why| why.to_string())?,
+        };
+        tell(TurnEvent::Started(invocation.to_string()));
+        let result = self.run(&mut lock(session), &invocation).map_err(|why| why.to_string());
+        tell(TurnEvent::Finished(result.clone()));
+        result
+    }
+
+    fn run(&mut self, session: &mut Session, invocation: &Invocation) -> Result<String> {
+        let context = Context { agent: Some(self.own_tracks.clone()), ..session.context(&self.scope) };
+        let label = if self.turn.label.is_empty() { invocation.to_string() } else { self.turn.label.clone() };
+        let outcome =
+            session.run_in(&Turn { label, ..self.turn.clone() }, invocation, &context, Some(&self.seen.score));
+        for change in outcome.iter().flat_map(|done| &done.patch.score) {
+            if let Change::Track(swap) = change {
+                self.own_tracks.extend(swap.after.iter().filter(|_| swap.before.is_none()).map(|track| track.id));
+            }
+        }
+        let own = outcome.as_ref().ok().filter(|_| !invocation.is_query());
+        match (own.and_then(|done| done.patch.applied_to(&self.seen).ok()), &outcome) {
+            (Some(seen), _) => self.seen = seen,
+            // It has just read, or has been told to.
+            (None, Ok(_) | Err(Error::Store(StoreError::Stale(_)))) => self.seen = session.song().clone(),
+            (None, Err(_)) => {}
+        }
+        Ok(outcome?.text)
+    }
+}
+
+/// As [`Invocation::parse`]. A mistake comes back with the operation's flags, which saves asking for them.
+fn command(line: &str) -> std::result::Result<std::result::Result<Invocation, String>, String> {
+    let words = slash::split(line.trim().trim_start_matches('/')).map_err(|why| why.to_string())?;
+    let page = words.first().and_then(|name| definition(name).ok()).map(help::page);
+    match Invocation::parse(&words) {
+        Ok(parsed) => Ok(parsed.map_err(|long| page.unwrap_or(long))),
+        Err(why) => Err([why.to_string()].into_iter().chain(page).collect::<Vec<_>>().join("\n")),
+    }
+}
+
+pub struct Operations<'a> {
+    pub session: &'a Mutex<Session>,
+    pub author: Author,
+    pub profile: Profile,
+    pub tell: &'a dyn Fn(TurnEvent),
+}
+
+impl Toolbox for Operations<'_> {
+    fn specs(&self) -> Vec<ToolSpec> {
+        super::specs(self.profile)
+    }
+
+    fn also_answers_to(&self, name: &str) -> bool {
+        definition(name).is_ok()
+    }
+
+    fn call(&mut self, name: &str, arguments: &Value) -> std::result::Result<String, String> {
+        self.author.call(self.session, name, arguments, self.tell)
+    }
+}
