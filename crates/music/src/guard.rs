@@ -1,10 +1,10 @@
 //! Keeps the agent inside the scope and off locked tracks. It goes by the real diff, so no operation can slip past.
 
 use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
-use barwright_song::{Curve, Entry, Id, Scope, Score, Sorted, Span, Ticks, Track};
+use barwright_song::{Curve, Entry, Id, Scope, Score, Song, Sorted, Span, Ticks, Track};
 
 use crate::refusal::{Result, refuse};
-use crate::select;
+use crate::{select, takes};
 
 /// How far ahead of the scope a keyswitch, a controller or a note played early may start.
 const LEAD_IN: Ticks = Ticks(Ticks::BEAT.0 / 2);
@@ -50,6 +50,16 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
         Some((name, at)) => outside(old, scope, &format!("{name} from bar {}", old.meter_map().bar_at(at))),
         None => Ok(()),
     }
+}
+
+/// The agent may drop only the takes that it could have made.
+pub fn check_takes(old: &Song, new: &Song, scope: &Scope, own: &[Id]) -> Result<()> {
+    let is_in_scope = |track: &Id| scope.tracks.is_empty() || scope.tracks.contains(track) || own.contains(track);
+    let mut dropped = old.takes.iter().filter(|take| new.takes.find(take.id).is_none());
+    let stray = dropped.find(|take| {
+        scope.span.is_some_and(|span| !span.overlaps(take.span)) || !take.parts.iter().all(|p| is_in_scope(&p.track))
+    });
+    stray.map_or(Ok(()), |take| outside(&old.score, scope, &format!("take {}", takes::label(&old.score, take))))
 }
 
 fn outside(score: &Score, scope: &Scope, what: &str) -> Result<()> {

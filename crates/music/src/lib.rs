@@ -2,6 +2,7 @@
 
 mod add_tracks;
 mod arguments;
+mod curves;
 mod draft;
 mod drums;
 mod guard;
@@ -17,6 +18,8 @@ mod refusal;
 pub mod report;
 pub mod select;
 pub mod sync;
+pub mod takes;
+mod tracks;
 mod words;
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 use crate::arguments::{self, Argument};
 use crate::draft::{Context, Draft};
 use crate::refusal::{Result, refusal};
-use crate::{guard, report};
+use crate::select::Selection;
+use crate::{guard, report, takes};
 
 /// A struct of arguments. Its doc comments are the help that people and models read.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema {
@@ -32,6 +33,8 @@ struct Options {
     /// In a looped or aliased clip, change its other passes too
     #[serde(default)]
     every_pass: bool,
+    /// Work on the alternative with this name, such as A, and not on the song
+    take: Option<String>,
 }
 
 pub struct Definition {
@@ -45,6 +48,8 @@ pub struct Definition {
     pub example: &'static str,
     pub is_query: bool,
     pub arguments: Vec<Argument>,
+    /// Its `take` names what it works on, and is not the option that the others have.
+    pub(crate) is_about_takes: bool,
     pub(crate) run: fn(Value, &mut Draft) -> Result<()>,
 }
 
@@ -65,11 +70,13 @@ impl Outcome {
 impl Definition {
     pub(crate) fn of<O: Operation>() -> Self {
         let mut definition = Self::of_action::<O>(O::NAME, O::EXAMPLE);
-        if !O::IS_QUERY {
-            definition.arguments.extend(Argument::all_in(&schemars::schema_for!(Options).to_value()));
-        }
+        let is_about_takes = definition.arguments.iter().any(|argument| argument.name == "take");
+        let applies = |option: &Argument| if option.name == "take" { !is_about_takes } else { !O::IS_QUERY };
+        let options = Argument::all_in(&schemars::schema_for!(Options).to_value());
+        definition.arguments.extend(options.into_iter().filter(applies));
         Self {
             is_query: O::IS_QUERY,
+            is_about_takes,
             run: |given, draft| {
                 serde_json::from_value::<O>(given).map_err(|e| refusal!("{}: {e}", O::NAME))?.run(draft)
             },
@@ -90,6 +97,7 @@ impl Definition {
             details: details.replace('\n', " "),
             example,
             is_query: false,
+            is_about_takes: false,
             arguments: Argument::all_in(&schema),
             run: |_, _| Err(refusal!("this needs a song file; import the song first")),
         }
@@ -110,22 +118,72 @@ impl Definition {
     pub fn run(&self, song: &Song, arguments: &Value, context: &Context) -> Result<Outcome> {
         let arguments = self.checked(arguments)?;
         let options = Options::deserialize(&arguments).map_err(|why| refusal!("{}: {why}", self.name))?;
+        match options.take.as_deref().filter(|_| !self.is_about_takes) {
+            Some(name) => self.run_on_take(song, name, arguments, &options, context),
+            None => self.run_on(song, arguments, &options, context).map(|done| options.settle(done)),
+        }
+    }
+
+    fn run_on(&self, song: &Song, arguments: Value, options: &Options, context: &Context) -> Result<Outcome> {
         let mut draft = Draft::new(song, context);
         draft.every_pass = options.every_pass;
         (self.run)(arguments, &mut draft)?;
-        let (edited, reads, mut said) = draft.finish();
+        let (edited, reads, said) = draft.finish();
         if let Some(own) = &context.agent {
             guard::check(&song.score, &edited.score, &context.scope, own)?;
+            guard::check_takes(song, &edited, &context.scope, own)?;
         }
-        let mut patch = Patch { reads, ..Patch::between(song, &edited) };
+        let patch = Patch { reads, ..Patch::between(song, &edited) };
         if patch.score.iter().any(barwright_song::Change::is_structural) {
             limits::check(&edited.score).map_err(|error| refusal!("{error}"))?;
         }
-        let changes = (!self.is_query).then(|| report::describe(&song.score, &edited.score, context.middle_c));
-        if options.dry_run {
-            patch = Patch::default();
-            said.push("This was a dry run: the song is as it was".to_owned());
-        }
+        let changes = (!self.is_query).then(|| report::describe_song(song, &edited, context.middle_c));
         Ok(Outcome { patch, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })
+    }
+
+    /// Runs on the song as the take would have it, and stores the result as that take.
+    fn run_on_take(
+        &self,
+        song: &Song,
+        name: &str,
+        arguments: Value,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Outcome> {
+        let earlier = if self.is_query { Some(takes::find(song, name)?) } else { takes::find(song, name).ok() };
+        let score = earlier.map_or_else(|| song.score.clone(), |take| takes::audition(song, take.id));
+        let before = Song { score, ..song.clone() };
+        let selection = Selection { track: None, bars: arguments["bars"].as_str().map(str::to_owned) };
+        let mut draft = Draft::new(&before, context);
+        let selected = selection.span_to_write(&draft).ok().flatten();
+        let Outcome { patch, text, .. } = self.run_on(&before, arguments, options, context)?;
+        let after = patch.applied_to(&before).map_err(|why| refusal!("{why}"))?;
+        let Some(take) = takes::record(name, draft.ids.fresh(), &before, &after, selected)? else {
+            return Ok(options.settle(Outcome::saying(format!("{text}\nSo no take was made"))));
+        };
+        let (label, name) = (takes::label(&song.score, &take), &take.name);
+        let text = match earlier {
+            Some(_) => format!("In take {label}, not in the song:\n{text}"),
+            None => format!(
+                "New take {label}, beside the song:\n{text}\n To hear it, the musician picks {name} among the takes \
+                 in Barwright's window; /keep {name} puts it in the song"
+            ),
+        };
+        let mut edited = song.clone();
+        earlier.map(|old| edited.takes.remove(old));
+        edited.takes.insert(take);
+        Ok(options.settle(Outcome {
+            patch: Patch { reads: patch.reads, ..Patch::between(song, &edited) },
+            ..Outcome::saying(text)
+        }))
+    }
+}
+
+impl Options {
+    fn settle(&self, outcome: Outcome) -> Outcome {
+        if !self.dry_run {
+            return outcome;
+        }
+        Outcome::saying(outcome.text + "\nThis was a dry run: the song is as it was")
     }
 }

@@ -1,14 +1,15 @@
 //! A song at a glance.
 
-use barwright_song::{Curve, Role, Score, Span, Ticks, Track};
+use barwright_song::{Curve, Role, Score, Song, Span, Ticks, Track};
 
 use crate::lanes::Lane;
 use crate::notation::{curve, time};
 use crate::pitch::Spelling;
-use crate::{select, words};
+use crate::{select, takes, words};
 
-/// Length, tempo, meter, key and form, then a line for each track.
-pub fn overview(score: &Score, middle_c: i8) -> String {
+/// Length, tempo, meter, key and form, then a line for each track, and the takes.
+pub fn overview(song: &Song, middle_c: i8) -> String {
+    let score = &song.score;
     let meter = score.meter_map();
     let at = |at: Ticks| time::position_text(&meter, at);
     let seconds = score.tempo_map().seconds(score.end()).round() as u64;
@@ -36,6 +37,9 @@ pub fn overview(score: &Score, middle_c: i8) -> String {
     let title = score.title().map_or(String::new(), |title| format!("{}: ", title.escape_debug()));
     lines.insert(0, format!("{title}{}", head.join(", ")));
     lines.extend(score.tracks.iter().map(|track| track_line(score, track, middle_c)));
+    if !song.takes.is_empty() {
+        lines.push(format!("Takes: {}", words::list(song.takes.iter().map(|take| takes::label(score, take)), 12)));
+    }
     lines.join("\n")
 }
 

@@ -1,16 +1,31 @@
 //! What an edit did, in words, computed from the two scores alone.
 
 use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
-use barwright_song::{Curve, Entry, Id, Note, Score, Span, Ticks, Track};
+use barwright_song::{Curve, Entry, Id, Note, Score, Song, Span, Ticks, Track};
 
 use crate::lanes::Lane;
 use crate::notation::{Detail, Part, curve};
-use crate::{overview, select, words};
+use crate::{overview, select, takes, words};
 
 /// How many bars of each track are shown before and after.
 const BARS_SHOWN: usize = 4;
 /// With more tracks than this, each gets only its line.
 const TRACKS_SHOWN: usize = 4;
+
+const NOTHING: &str = "Nothing changed";
+
+/// As [`describe`], and what became of the takes.
+pub fn describe_song(old: &Song, new: &Song, middle_c: i8) -> String {
+    let swaps = old.takes.diff(&new.takes);
+    let kinds = [("added", (false, true)), ("changed", (true, true)), ("no longer waiting", (true, false))];
+    let takes = kinds.into_iter().filter_map(|(verb, sides)| {
+        let alike = swaps.iter().filter(|swap| (swap.before.is_some(), swap.after.is_some()) == sides);
+        let names = takes::names(alike.filter_map(|swap| swap.sides().last()));
+        (!names.is_empty()).then(|| format!("Takes {verb}: {names}"))
+    });
+    let music = Some(describe(&old.score, &new.score, middle_c)).filter(|text| text != NOTHING || swaps.is_empty());
+    music.into_iter().chain(takes).collect::<Vec<_>>().join("\n")
+}
 
 /// A line for each thing that changed, with the first few bars of each as `-` and `+` lines.
 pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
@@ -43,7 +58,7 @@ pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
     for &track in &touched {
         lines.extend(track_lines(old, new, track, middle_c, touched.len() <= TRACKS_SHOWN));
     }
-    if lines.is_empty() { "Nothing changed".to_owned() } else { lines.join("\n") }
+    if lines.is_empty() { NOTHING.to_owned() } else { lines.join("\n") }
 }
 
 /// What [`describe`] gave, on one line and without its bars.

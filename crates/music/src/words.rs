@@ -29,6 +29,13 @@ pub fn nearest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> O
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, choice)| choice)
 }
 
+/// `name`, with a number after it if it is `taken`.
+pub fn unused<'a>(name: &str, taken: impl IntoIterator<Item = &'a str>) -> String {
+    let taken: Vec<String> = taken.into_iter().map(folded).collect();
+    let mut choices = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
+    choices.find(|choice| !taken.contains(&folded(choice))).unwrap_or_default()
+}
+
 /// "1 note", "2 notes".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

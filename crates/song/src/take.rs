@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Curve, Entry, Id, Note, Span, Target};
+use crate::{Chord, Curve, Entry, Id, KeyChange, Note, Span, Target, is_default};
 
 /// Other content for one scope. It holds music, not a patch, so it can be kept however the song has moved since.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,6 +11,19 @@ pub struct Take {
     pub name: String,
     pub span: Span,
     pub parts: Vec<TakePart>,
+    /// The keys in force in the span. With none, that lane stays as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keys: Option<Vec<KeyChange>>,
+    /// The same for the chord lane.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub chords: Option<Vec<Chord>>,
+}
+
+impl Take {
+    /// One that changes nothing yet.
+    pub fn new(id: Id, name: &str, span: Span) -> Self {
+        Self { id, name: name.to_owned(), span, parts: Vec::new(), keys: None, chords: None }
+    }
 }
 
 /// All that one track would play in the take's span, in song time.
@@ -31,5 +44,11 @@ impl Entry for Take {
 
     fn span(&self) -> Span {
         self.span
+    }
+
+    /// Takes of the same bars go by their names' first bytes, so that they read A, B, C.
+    fn rank(&self) -> i64 {
+        let bytes = self.name.bytes().map(|byte| byte.to_ascii_uppercase()).chain(std::iter::repeat(0));
+        bytes.take(7).fold(0, |rank, byte| rank << 8 | i64::from(byte))
     }
 }

@@ -62,7 +62,7 @@ impl Session {
     }
 
     pub fn overview(&self) -> String {
-        barwright_music::overview(&self.song().score, self.middle_c)
+        barwright_music::overview(self.song(), self.middle_c)
     }
 
     pub fn loaded(&self) -> Loaded {
@@ -112,11 +112,8 @@ impl Session {
     }
 
     fn reversal(&self, verb: &str, undone: &Undone) -> String {
-        let mut text = format!(
-            "{verb}: {}\n{}",
-            undone.label,
-            report::describe(&undone.before.score, &self.song().score, self.middle_c)
-        );
+        let mut text =
+            format!("{verb}: {}\n{}", undone.label, report::describe_song(&undone.before, self.song(), self.middle_c));
         if !undone.kept.is_empty() {
             text += &format!("\nLeft as they are, because they were changed since: {}", undone.kept.join(", "));
         }

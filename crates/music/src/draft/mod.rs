@@ -4,7 +4,7 @@ mod clips;
 mod curves;
 mod notes;
 
-use barwright_song::{Aspect, Id, IdSource, Scope, Score, Song, Span, Ticks};
+use barwright_song::{Aspect, Id, IdSource, Scope, Score, Song, Sorted, Span, Take, Ticks};
 
 pub(crate) use curves::splice;
 pub(crate) use notes::NoteEdit;
@@ -22,6 +22,13 @@ pub struct Context {
     pub seed: u64,
     /// Present for the agent, which must stay in the scope and off locked tracks. It lists the tracks that it has made.
     pub agent: Option<Vec<Id>>,
+}
+
+impl Context {
+    /// For a person, in scientific pitch.
+    pub fn new(scope: Scope, seed: u64) -> Self {
+        Self { scope, middle_c: 4, seed, agent: None }
+    }
 }
 
 pub(crate) struct Draft<'a> {
@@ -44,6 +51,14 @@ impl<'a> Draft<'a> {
             reads: Vec::new(),
             said: Vec::new(),
         }
+    }
+
+    pub fn song(&self) -> &Song {
+        &self.song
+    }
+
+    pub fn takes_mut(&mut self) -> &mut Sorted<Take> {
+        &mut self.song.takes
     }
 
     pub fn score(&self) -> &Score {

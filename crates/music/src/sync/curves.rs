@@ -89,16 +89,11 @@ pub fn shifted(curve: &Curve, by: Ticks) -> Curve {
     Curve(curve.0.iter().map(|point| Point { at: point.at + by, ..*point }).collect())
 }
 
-/// Points that draw `curve` in `span` with no help from those outside it.
+/// A stretch of `curve` that is at rest until it has a value.
 pub fn excerpt(curve: &Curve, span: Span, resting: f64) -> Vec<Point> {
-    let mut points = within(curve, span).to_vec();
+    let mut points = crate::curves::stretch(curve, span);
     if points.first().is_none_or(|first| first.at > span.start) && !curve.0.is_empty() {
-        let ramp = curve.0.iter().rfind(|point| point.at < span.start).is_some_and(|point| point.ramp);
-        points
-            .insert(0, Point { ramp, ..Point::step(Id(0), span.start, curve.value_at(span.start).unwrap_or(resting)) });
-    }
-    if points.last().is_some_and(|last| last.ramp) && span.end < Ticks::LIMIT {
-        points.extend(curve.value_before(span.end).map(|value| Point::step(Id(0), span.end - Ticks(1), value)));
+        points.insert(0, Point::step(Id(0), span.start, resting));
     }
     points
 }

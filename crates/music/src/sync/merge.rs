@@ -217,7 +217,8 @@ impl Merge<'_> {
         };
         let counts = [(lost.notes.len(), "note"), (curves.len(), "curve")].into_iter().filter(|(count, _)| *count > 0);
         let counts = counts.map(|(count, noun)| words::count(count, noun)).collect::<Vec<_>>().join(" and ");
-        let name = format!("{} before sync", labels.track_label(track));
+        let taken = draft.song().takes.iter().map(|take| take.name.as_str());
+        let name = words::unused(&format!("{} before sync", labels.track_label(track)), taken);
         conflicts.push(Warning::on_track(
             labels,
             track,
@@ -225,6 +226,6 @@ impl Merge<'_> {
             format!("{counts} changed here, {fate}; ours is kept as the take \"{name}\""),
         ));
         let part = TakePart { track, track_name: header.name.clone(), notes, curves: curves.into_iter().collect() };
-        Some(Take { id: draft.ids.fresh(), name, span, parts: vec![part] })
+        Some(Take { parts: vec![part], ..Take::new(draft.ids.fresh(), &name, span) })
     }
 }

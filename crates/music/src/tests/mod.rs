@@ -6,6 +6,7 @@ mod harmony;
 mod notation;
 mod pedal;
 mod selecting;
+mod takes;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

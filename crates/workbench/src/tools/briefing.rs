@@ -13,7 +13,7 @@ pub fn request(song: &Song, context: &Context, profile: Profile, text: &str) -> 
 
 pub fn briefing(song: &Song, context: &Context, profile: Profile) -> String {
     let (score, scope) = (&song.score, &context.scope);
-    let mut parts = vec![barwright_music::overview(score, context.middle_c)];
+    let mut parts = vec![barwright_music::overview(song, context.middle_c)];
     if *scope != Scope::default() {
         parts.push(format!("Selected: {}", scope.describe(score)));
     } else if profile == Profile::Small {

@@ -36,7 +36,7 @@ impl Operation for Read {
         let score = draft.score().clone();
         let is_whole_song = tracks.len() == score.tracks.len() && self.selection.track.is_none();
         if is_whole_song && asked.is_none() {
-            draft.say(overview(&score, draft.middle_c()));
+            draft.say(overview(draft.song(), draft.middle_c()));
         }
         let meter = score.meter_map();
         let wanted = meter.bars(asked.unwrap_or(Span::new(Ticks::ZERO, score.end())));
