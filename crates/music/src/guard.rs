@@ -32,6 +32,9 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
         if let Some(at) = scope.span.and_then(|span| stray(track, &diff, span)) {
             return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
         }
+        if let Some(at) = scope.span.and_then(|span| late_point(old, new, track.id, &diff, span)) {
+            return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
+        }
     }
     let Some(span) = scope.span else { return Ok(()) };
     let [before, after] = [old, new].map(|score| Curve(score.tempo.iter().copied().collect()));
@@ -67,6 +70,13 @@ fn outside(score: &Score, scope: &Scope, what: &str) -> Result<()> {
     refuse!(
         "that would change {what}, outside the selection ({scope}), so nothing was changed; stay inside it, or ask the musician to widen it"
     )
+}
+
+/// A lane that had no value before differs for ever, so its last point tells whether it was drawn past the span.
+fn late_point(old: &Score, new: &Score, track: Id, diff: &TrackDiff, span: Span) -> Option<Ticks> {
+    let fresh = diff.curves.iter().filter(|(target, _)| old.curve(track, *target).0.is_empty());
+    let mut ends = fresh.filter_map(|(target, _)| new.curve(track, *target).0.last().map(|point| point.at));
+    ends.any(|end| end > span.end + LEAD_IN).then_some(span.end)
 }
 
 /// What lasts for ever is inside if the span reaches the song's end.
