@@ -16,6 +16,7 @@ mod pedal;
 mod pitch;
 mod refusal;
 pub mod report;
+mod rework;
 pub mod select;
 pub mod sync;
 pub mod takes;

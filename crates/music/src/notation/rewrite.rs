@@ -17,6 +17,8 @@ pub enum Mode {
     Replace,
     /// Leaves the notes that are there.
     Add,
+    /// Also empties the bars and drums of the range that are not given.
+    Clear,
 }
 
 /// Whether a written note stands for one that is there.
@@ -52,6 +54,10 @@ impl Part<'_> {
                 "there are no notes to write; give a line for each bar, such as \"9: C4/4 E4 G4/2\", or \"9: -\" to empty one"
             );
         }
+        let given = by_bar.keys().next().zip(by_bar.keys().next_back()).map(|(&first, &last)| Bars { first, last });
+        if let Some(range) = within.or(given).filter(|_| mode == Mode::Clear) {
+            for bar in range.first..=range.last { by_bar.entry(bar).or_default(); }
+        }
         let spans = Span::union(by_bar.keys().map(|&bar| self.meter.bar(bar)));
         let mut shown: BTreeMap<u32, Vec<Shown>> =
             spans.iter().flat_map(|&span| self.shown(span, Detail::Grid)).collect();
@@ -70,7 +76,7 @@ impl Part<'_> {
         } else {
             line_velocity(if pitched.is_empty() { &old } else { &pitched })
         };
-        old.retain(|note| lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key)));
+        old.retain(|note| mode == Mode::Clear || lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key)));
         let all: Vec<Written> = lines.iter().flat_map(|line| line.notes.iter().copied()).collect();
         let (mut new, mut edits) = (all.clone(), Vec::new());
 
@@ -81,7 +87,7 @@ impl Part<'_> {
         let pairings: [Pairing; 3] = [
             &|old, new| same_start(old, new) && same_key(old, new) && same_length(old, new),
             &|old, new| same_start(old, new) && same_key(old, new),
-            &|old, new| same_start(old, new) && mode == Mode::Replace && new.length.is_some(),
+            &|old, new| same_start(old, new) && mode != Mode::Add && new.length.is_some(),
         ];
         let mut pairs: Vec<(Shown, Written)> = Vec::new();
         for is_pair in pairings {
@@ -106,7 +112,7 @@ impl Part<'_> {
         let kept: Vec<_> = pairs.iter().map(|(_, written)| (written.start, written.key)).collect();
         // A flam reads as one hit in a drum line, so writing that hit back keeps both strokes.
         old.retain(|note| {
-            mode == Mode::Replace && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key)))
+            mode != Mode::Add && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key)))
         });
         edits.extend(old.into_iter().map(|note| NoteEdit::remove(track, note.real)));
 

@@ -36,6 +36,11 @@ pub(crate) struct Selected {
 }
 
 impl NoteSelection {
+    /// Whether it may pick only some of the notes in its tracks and bars.
+    pub fn is_narrowed(&self) -> bool {
+        [&self.pitch, &self.voice, &self.velocity, &self.length].iter().any(|filter| filter.is_some())
+    }
+
     /// The notes of each track that has any. Keyswitches are no part of the music, so they are never among them.
     pub fn notes(&self, draft: &Draft) -> Result<Vec<Selected>> {
         let span = self.place.span(draft)?.unwrap_or(Span::ALL);

@@ -1,18 +1,30 @@
+use barwright_song::{Note, Sounding, Span, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::draft::{Draft, NoteEdit};
+use crate::harmony::{Keys, Scale};
 use crate::operation::Operation;
 use crate::refusal::{Result, refuse};
-use crate::select::{NoteSelection, Selected};
+use crate::rework::overlaps::{self, Yielding};
+use crate::rework::repitch::{self, Tonality};
+use crate::select::{self, NoteSelection, Selected};
 
-/// Move notes up or down in pitch
+/// Move notes up or down, by semitones or in key
+///
+/// Drums and keyswitches stay. When every pitched note of the bars moves, so do the chords, and for semitones the key.
 #[derive(Deserialize, JsonSchema)]
 pub struct Transpose {
     /// Semitones: 12 is an octave up, -12 an octave down
-    by: i32,
+    by: Option<i32>,
     #[serde(flatten)]
     selection: NoteSelection,
+    /// Or steps of the scale: 2 is a third up
+    steps: Option<i32>,
+    /// The scale to step in, such as E minor; the song's if left out
+    key: Option<String>,
+    /// Whether the chord and key lanes move too
+    harmony: Option<bool>,
     /// Move drums too
     #[serde(default)]
     drums: bool,
@@ -23,29 +35,59 @@ impl Operation for Transpose {
     const EXAMPLE: &'static str = "--track Bass --bars 9-16 --by 12";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        let selected = if self.drums {
-            self.selection.notes(draft)?
-        } else {
-            self.selection.pitched(draft, "; set drums to move them too")?
+        let named = self.selection.place.span(draft)?;
+        let (by, steps) = match (self.by, self.steps) {
+            (Some(_), Some(0) | None) | (Some(0) | None, Some(_)) => (self.by.unwrap_or(0), self.steps.unwrap_or(0)),
+            _ => refuse!("transpose needs either by, in semitones, or steps of the scale"),
         };
+        let tonality = (steps != 0).then(|| Tonality::new(draft, self.key.as_deref(), named)).transpose()?;
+        let selected = match self.drums {
+            true => self.selection.notes(draft)?,
+            false => self.selection.pitched(draft, "; set drums to move them too")?,
+        };
+        let span = named.unwrap_or(Span::new(Ticks::ZERO, Ticks::LIMIT));
+        let moves_harmony = self.harmony.unwrap_or_else(|| is_everything(draft, &selected, span));
+        if moves_harmony {
+            move_harmony(draft, span, by, tonality.as_ref().map(|tonality| (tonality, steps)));
+        }
         let mut edits = Vec::new();
         for Selected { track, notes } in selected {
-            let label = draft.score().track_label(track.id);
             for old in notes {
-                let Some(key) = old.note.key.transposed(self.by) else {
-                    let (name, bar) = (
-                        draft.spelling(old.note.start).name(old.note.key),
-                        draft.score().meter_map().bar_at(old.note.start),
-                    );
-                    refuse!(
-                        "{name} in bar {bar} of {label} would leave MIDI's range; transpose by less than {}",
-                        self.by.abs()
-                    );
+                let key = match &tonality {
+                    Some(tonality) => repitch::along(tonality.at(old.note.start), old.note.key, steps),
+                    None => old.note.key.transposed(by),
                 };
+                let key = repitch::playable(draft, &track, &old.note, key)?;
                 edits.push(NoteEdit::change(track.id, old, |note| note.key = key));
             }
         }
-        draft.edit_notes(edits);
+        overlaps::store(draft, edits, Yielding::Held);
         Ok(())
+    }
+}
+
+/// Whether no pitched note of the song in `span` stays behind.
+fn is_everything(draft: &Draft, selected: &[Selected], span: Span) -> bool {
+    let has_all = |track: &Track| {
+        let is_pitched = |note: &Note| !track.plays_drums_on(note.channel) && !select::is_keyswitch(track, note);
+        let count = |notes: &[Sounding]| notes.iter().filter(|each| is_pitched(&each.note)).count();
+        let moved = selected.iter().find(|part| part.track.id == track.id).map_or(0, |part| count(&part.notes));
+        moved == count(&select::notes(draft.score(), track.id, span))
+    };
+    !selected.is_empty() && draft.score().tracks.iter().all(has_all)
+}
+
+fn move_harmony(draft: &mut Draft, span: Span, by: i32, in_key: Option<(&Tonality, i32)>) {
+    match in_key {
+        Some((tonality, steps)) if steps % 7 != 0 => {
+            repitch::move_chords(draft, span, |symbol, at| repitch::chord_along(tonality.at(at), symbol, steps));
+        }
+        None if by % 12 != 0 && !(draft.score().chords.is_empty() && draft.score().keys.is_empty()) => {
+            let keys = Keys::of(draft.score());
+            let key_at = |at| keys.at(at).unwrap_or(Scale::C_MAJOR);
+            repitch::move_chords(draft, span, |symbol, at| symbol.transposed(by % 12, key_at(at)));
+            repitch::move_keys(draft, span, by % 12);
+        }
+        _ => {}
     }
 }

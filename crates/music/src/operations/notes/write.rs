@@ -7,7 +7,9 @@ use crate::operation::Operation;
 use crate::refusal::{Result, refuse};
 use crate::select::Selection;
 
-/// Write notes in place of the bars or drums given. Notes written as they read keep their feel
+/// Write notes in place of the bars or drums given
+///
+/// Notes written as they read keep their feel.
 #[derive(Deserialize, JsonSchema)]
 pub struct Write {
     /// Lines of notation, such as "9: C4/4 E4 G4/2"
@@ -17,6 +19,9 @@ pub struct Write {
     /// Keep the notes that are there
     #[serde(default)]
     add: bool,
+    /// Replace the whole range: empty its bars and drums that are not given
+    #[serde(default)]
+    clear: bool,
 }
 
 impl Operation for Write {
@@ -33,7 +38,12 @@ impl Operation for Write {
             );
         }
         let within = self.selection.span_to_write(draft)?.map(|span| score.meter_map().bars(span));
-        let mode = if self.add { Mode::Add } else { Mode::Replace };
+        let mode = match (self.add, self.clear) {
+(true, true) => refuse!("add keeps the notes that are there and clear removes them; set only one"),
+(true, false) => Mode::Add,
+(false, true) => Mode::Clear,
+(false, false) => Mode::Replace,
+};
         let (edits, spans) =
             Part::new(&score, &track, draft.middle_c()).rewrite(&self.notes, within, mode, &mut draft.ids)?;
         spans.into_iter().for_each(|span| draft.rely_on(track.id, span));

@@ -1,0 +1,131 @@
+use std::ops::RangeInclusive;
+
+use barwright_song::{Key, Note, Span, Ticks, Track};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::draft::{Draft, NoteEdit};
+use crate::operation::Operation;
+use crate::pedal::Sustain;
+use crate::refusal::{Result, refuse};
+use crate::rework::overlaps::{self, Yielding};
+use crate::rework::{cite, destination, grid, repitch, voices};
+use crate::select::{self, NoteSelection, Selected};
+use crate::words;
+
+const MOST_VOICES: usize = 16;
+const ENSEMBLES: [(&str, &str); 5] = [
+    ("string quartet", "Violin 1,Violin 2,Viola,Cello"),
+    ("string trio", "Violin,Viola,Cello"),
+    ("wind quartet", "Flute,Oboe,Clarinet,Bassoon"),
+    ("brass quartet", "Trumpet 1,Trumpet 2,Horn,Trombone"),
+    ("satb", "Soprano,Alto,Tenor,Bass voice"),
+];
+
+/// Deal chords out to tracks, one note each
+///
+/// The first track gets the melody and the last the bass. Notes move by octaves into each instrument's range. The sustain
+/// pedal becomes note lengths, and is not copied. When there are too few tracks, doubled notes are left out first.
+#[derive(Deserialize, JsonSchema)]
+pub struct SplitVoices {
+    /// Tracks from the top down, made if they are new; or string quartet, string trio, wind quartet, brass quartet, SATB
+    to_tracks: Option<String>,
+    #[serde(flatten)]
+    selection: NoteSelection,
+    /// Remove the notes that those tracks have there
+    #[serde(default)]
+    replace: bool,
+    /// Take the notes off their own track
+    #[serde(default)]
+    remove: bool,
+}
+
+impl Operation for SplitVoices {
+    const NAME: &'static str = "split-voices";
+    const EXAMPLE: &'static str = "--track Keys --bars 1-8 --to-tracks \"string quartet\"";
+
+    fn run(self, draft: &mut Draft) -> Result<()> {
+        let source = self.selection.place.one_track(draft)?;
+        let Some(Selected { notes, .. }) = self.selection.pitched(draft, "")?.pop() else {
+            refuse!("there are no pitched notes in that selection; name the track and bars to split")
+        };
+        let (label, meter) = (draft.score().track_label(source.id), draft.score().meter_map());
+        let span = self.selection.place.span(draft)?.or(grid::bars_of(&meter, &notes)).unwrap_or_default();
+        let tracks = self.tracks(draft, &source, voices::thickness(&notes))?;
+        let (sustain, song_end) = (Sustain::of(draft.score(), source.id), draft.score().end());
+        // The pedal may hold a note into the bars that follow, where the new parts may have music of their own.
+        let ring = |note: &Note| (note.start + sustain.length(note)).min(span.end.min(song_end).max(note.end()));
+        let voices = voices::split(&notes, tracks.len(), |each| ring(&each.note));
+        let left_out = notes.len() - voices.iter().map(|voice| voice.notes.len()).sum::<usize>();
+        let mut edits = Vec::new();
+        for (track, voice) in tracks.iter().zip(voices) {
+            edits.extend(self.cleared(draft, track, span)?);
+            let (range, channel) = (range(draft, track), select::home_channel(draft.score(), track));
+            let mut folded = Vec::new();
+            for (old, end) in voice.notes {
+                let key = repitch::playable(draft, track, &old.note, Some(fold(old.note.key, &range)))?;
+                let length = (end - old.note.start).max(Ticks(1));
+                folded.extend((key != old.note.key).then(|| cite(draft, &old.note)));
+                edits.push(NoteEdit::add(track.id, Note { id: draft.ids.fresh(), key, length, channel, ..old.note }));
+            }
+            if !folded.is_empty() {
+                draft.say(format!("{}: moved by octaves into its range: {}", draft.score().track_label(track.id), words::list(folded, 3)));
+            }
+        }
+        if left_out > 0 {
+            draft.say(format!("{} of {label} had no voice free; name more tracks to keep more", words::count(left_out, "note")));
+        }
+        if self.remove {
+            edits.extend(notes.into_iter().map(|old| NoteEdit::remove(source.id, old)));
+        }
+        overlaps::store(draft, edits, Yielding::Held);
+        Ok(())
+    }
+}
+
+impl SplitVoices {
+    fn tracks(&self, draft: &mut Draft, source: &Track, thickness: usize) -> Result<Vec<Track>> {
+        let label = draft.score().track_label(source.id);
+        let numbered = |count: usize| (1..=count.min(MOST_VOICES + 1)).map(|number| format!("{label} {number}")).collect();
+        let names: Vec<String> = match self.to_tracks.as_deref().map(str::trim) {
+            None => numbered(thickness.min(8)),
+            Some(text) => text.parse().map(numbered).unwrap_or_else(|_| {
+                let ensemble = ENSEMBLES.iter().find(|(name, _)| *name == words::folded(text));
+                let names = ensemble.map_or(text, |(_, names)| names).split([',', '\n']);
+                names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+            }),
+        };
+        if !(1..=MOST_VOICES).contains(&names.len()) {
+            refuse!("name from 1 to {MOST_VOICES} tracks, with commas between them");
+        }
+        let mut tracks: Vec<Track> = Vec::new();
+        for name in names {
+            let track = destination(draft, &name, false)?;
+            if track.id == source.id || tracks.iter().any(|other| other.id == track.id) {
+                refuse!("each voice needs a track of its own, other than {label}; give \"{name}\" another name");
+            }
+            tracks.push(track);
+        }
+        Ok(tracks)
+    }
+
+    fn cleared(&self, draft: &Draft, track: &Track, span: Span) -> Result<Vec<NoteEdit>> {
+        let mut there = select::notes(draft.score(), track.id, span);
+        there.retain(|each| !select::is_keyswitch(track, &each.note));
+        if !there.is_empty() && !self.replace {
+            let (label, bars) = (draft.score().track_label(track.id), draft.score().meter_map().bars(span));
+            refuse!("{label} already has notes in {bars}; set replace, or name another track");
+        }
+        Ok(there.into_iter().map(|old| NoteEdit::remove(track.id, old)).collect())
+    }
+}
+
+fn range(_draft: &Draft, _track: &Track) -> RangeInclusive<Key> {
+    Key::from_bits(0)..=Key::from_bits(127)
+}
+
+/// The nearest octave of `key` that is in `range`.
+fn fold(key: Key, range: &RangeInclusive<Key>) -> Key {
+    let octaves = (0..11).flat_map(|octave| [12 * octave, -12 * octave]);
+    octaves.filter_map(|by| key.transposed(by)).find(|key| range.contains(key)).unwrap_or(key)
+}

@@ -1,0 +1,42 @@
+//! Which notes were struck together.
+
+use barwright_song::{Note, Sounding, Ticks};
+
+use crate::select::TOGETHER;
+
+/// Notes this close are struck together however short they are, as drums may be.
+const AT_ONCE: Ticks = Ticks(Ticks::BEAT.0 / 16);
+
+/// Splits notes, in order of start, into chords and single notes. None is empty.
+pub fn chords(notes: &[Sounding]) -> Vec<&[Sounding]> {
+    let mut chords = Vec::new();
+    let mut rest = notes;
+    while !rest.is_empty() {
+        let count = (1..rest.len()).find(|&index| !joins(&rest[..index], &rest[index].note)).unwrap_or(rest.len());
+        let (chord, later) = rest.split_at(count);
+        chords.push(chord);
+        rest = later;
+    }
+    chords
+}
+
+/// The notes of a quick run are as close as those of a spread chord, but are not held together.
+fn joins(chord: &[Sounding], note: &Note) -> bool {
+    let lag = note.start - start(chord);
+    let is_held = |other: &Sounding| note.start - other.note.start < other.note.length / 2;
+    let repeats = |other: &Sounding| {
+        (other.note.key, other.note.channel) == (note.key, note.channel) && other.note.start < note.start
+    };
+    lag < TOGETHER && !chord.iter().any(repeats) && (lag < AT_ONCE || chord.iter().any(is_held))
+}
+
+pub fn start(chord: &[Sounding]) -> Ticks {
+    chord.first().map_or(Ticks::ZERO, |first| first.note.start)
+}
+
+/// From the lowest up.
+pub fn by_pitch(chord: &[Sounding]) -> Vec<Sounding> {
+    let mut notes = chord.to_vec();
+    notes.sort_by_key(|each| each.note.key);
+    notes
+}

@@ -1,0 +1,149 @@
+//! Deals the notes of a keyboard part out to voices that play one at a time.
+
+use barwright_song::{Sounding, Ticks};
+
+use super::onsets;
+use crate::select::TOGETHER;
+
+/// In semitones of leap: what it costs to cut off a note that a finger holds, and to leave a note out.
+const CUTTING: f64 = 14.0;
+const DROPPING: f64 = 60.0;
+/// A note this far under a melody note that still rings is accompaniment, and so is one this far over a ringing bass.
+const UNDER_MELODY: i32 = 9;
+const OVER_BASS: i32 = 5;
+
+#[derive(Clone, Debug)]
+pub struct Voice {
+    /// Each with where it stops ringing, which is no later than the next one's start.
+    pub notes: Vec<(Sounding, Ticks)>,
+    /// The pitch that it has been playing around.
+    register: f64,
+}
+
+impl Voice {
+    /// The key that a finger still holds, if it is not just a legato overlap.
+    fn held(&self, at: Ticks) -> Option<i32> {
+        let (last, _) = self.notes.last()?;
+        (last.note.end() - at > (last.note.length / 4).clamp(TOGETHER, Ticks::BEAT / 2)).then(|| key(last))
+    }
+
+    fn ringing(&self, at: Ticks) -> Option<i32> {
+        self.notes.last().filter(|(_, end)| *end > at + TOGETHER * 2).map(|(last, _)| key(last))
+    }
+
+    fn take(&mut self, note: &Sounding, end: Ticks) {
+        if let Some((_, last_end)) = self.notes.last_mut() {
+            *last_end = note.note.start.min(*last_end);
+        }
+        self.register += (f64::from(key(note)) - self.register) * 0.6;
+        self.notes.push((note.clone(), end));
+    }
+
+    fn distance(&self, note: &Sounding) -> f64 {
+        (f64::from(key(note)) - self.register).abs()
+    }
+}
+
+fn key(each: &Sounding) -> i32 {
+    each.note.key.number().into()
+}
+
+/// The most notes that are usually down at once.
+pub fn thickness(notes: &[Sounding]) -> usize {
+    let (mut down, mut counts) = (Vec::new(), Vec::new());
+    for chord in onsets::chords(notes) {
+        down.retain(|&end| end > onsets::start(chord) + TOGETHER * 2);
+        down.extend(chord.iter().map(|each| each.note.end()));
+        counts.push(down.len());
+    }
+    counts.sort_unstable();
+    counts.get(counts.len() * 19 / 20).copied().unwrap_or(1)
+}
+
+/// `count` voices from the top down, of which the first has the melody and the last the bass. `ring` says where a note
+/// stops sounding. Notes that no voice is free for are left out, doublings first.
+pub fn split(notes: &[Sounding], count: usize, ring: impl Fn(&Sounding) -> Ticks) -> Vec<Voice> {
+    let chords = onsets::chords(notes);
+    let mut voices = seated(notes, count);
+    for chord in chords {
+        let (at, mut free) = (onsets::start(chord), onsets::by_pitch(chord));
+        free.dedup_by_key(|each| each.note.key);
+        free.reverse();
+        let (melody, bass) = outer(&voices, &free, at);
+        let mut seats: Vec<(usize, Sounding)> = Vec::new();
+        seats.extend(free.pop_if(|_| bass).map(|note| (count - 1, note)));
+        seats.extend((melody && !free.is_empty()).then(|| (0, free.remove(0))));
+        let mut heard: Vec<i32> = voices.iter().filter_map(|voice| voice.held(at)).collect();
+        heard.extend(seats.iter().map(|(_, note)| key(note)));
+        if let [_, inner @ .., _] = voices.as_slice() {
+            seats.extend(fitted(inner, &free, &heard, at).into_iter().map(|(voice, note)| (voice + 1, free[note].clone())));
+        }
+        seats.iter().for_each(|(voice, note)| voices[*voice].take(note, ring(note)));
+    }
+    voices
+}
+
+/// Voices spread evenly over the opening's pitches.
+fn seated(notes: &[Sounding], count: usize) -> Vec<Voice> {
+    let mut keys: Vec<i32> = notes.iter().take(48).map(key).collect();
+    keys.sort_unstable();
+    let [low, high] = [1, 9].map(|tenths| f64::from(keys.get(keys.len() * tenths / 10).copied().unwrap_or(60)));
+    let register = |place: usize| high - (high - low) * place as f64 / (count.max(2) - 1) as f64;
+    (0..count).map(|place| Voice { notes: Vec::new(), register: register(place) }).collect()
+}
+
+/// Whether the highest of `chord`, which runs downwards, is melody, and whether its lowest is bass.
+fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
+    let (Some(top), Some(bottom), Some(high), Some(low)) = (voices.first(), voices.last(), chord.first(), chord.last()) else {
+        return (false, false);
+    };
+    let held = || voices.iter().filter_map(|voice| voice.held(at));
+    let melody = held().all(|other| other <= key(high)) && top.ringing(at).is_none_or(|last| last - key(high) <= UNDER_MELODY);
+    let bass = held().all(|other| other >= key(low)) && bottom.ringing(at).is_none_or(|last| key(low) - last <= OVER_BASS);
+    // A hand that plays alone is not both: a note far from an outer voice, and near an inner one, is left to that.
+    let belongs = |voice: &Voice, note: &Sounding| {
+        voices.len() < 3 || voice.distance(note) <= 14.0 || voices.iter().all(|other| other.distance(note) >= voice.distance(note))
+    };
+    let melody = melody && (f64::from(key(high)) > top.register || belongs(top, high));
+    let bass = bass && (f64::from(key(low)) < bottom.register || belongs(bottom, low));
+    match (voices.len(), chord.len()) {
+        (1, _) => (melody, false),
+        (_, 1) if melody && bass => {
+            let is_melody = top.distance(high) <= bottom.distance(low);
+            (is_melody, !is_melody)
+        }
+        _ => (melody, bass),
+    }
+}
+
+/// The cheapest way to give `notes` to `voices`, both from the top down, without crossing. Pairs are voice and note.
+fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec<(usize, usize)> {
+    let dropping = |index: usize| {
+        let others = heard.iter().copied().chain(notes[..index].iter().map(key));
+        let is_doubled = others.clone().any(|other| (other - key(&notes[index])) % 12 == 0);
+        // After doublings, a chord does best without its fifth.
+        let is_fifth = others.min().is_some_and(|bass| (key(&notes[index]) - bass) % 12 == 7);
+        DROPPING * if is_doubled { 0.4 } else if is_fifth { 0.7 } else { 1.0 }
+    };
+    let taking = |voice: &Voice, note: &Sounding| {
+        voice.distance(note).min(20.0) + if voice.held(at).is_some() { CUTTING } else { 0.0 }
+    };
+    // `best[n]` is the cheapest way to deal the first n notes to the voices so far.
+    let mut best: Vec<(f64, Vec<(usize, usize)>)> = vec![(0.0, Vec::new())];
+    for index in 0..notes.len() {
+        best.push((best[index].0 + dropping(index), Vec::new()));
+    }
+    for (seat, voice) in voices.iter().enumerate() {
+        let without = best.clone();
+        for (index, note) in notes.iter().enumerate() {
+            let taken = (without[index].0 + taking(voice, note), [without[index].1.as_slice(), &[(seat, index)]].concat());
+            let dropped = (best[index].0 + dropping(index), best[index].1.clone());
+            for choice in [taken, dropped] {
+                if choice.0 < best[index + 1].0 {
+                    best[index + 1] = choice;
+                }
+            }
+        }
+    }
+    best.pop().map(|(_, pairs)| pairs).unwrap_or_default()
+}
