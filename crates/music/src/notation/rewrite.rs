@@ -56,7 +56,9 @@ impl Part<'_> {
         }
         let given = by_bar.keys().next().zip(by_bar.keys().next_back()).map(|(&first, &last)| Bars { first, last });
         if let Some(range) = within.or(given).filter(|_| mode == Mode::Clear) {
-            for bar in range.first..=range.last { by_bar.entry(bar).or_default(); }
+            for bar in range.first..=range.last {
+                by_bar.entry(bar).or_default();
+            }
         }
         let spans = Span::union(by_bar.keys().map(|&bar| self.meter.bar(bar)));
         let mut shown: BTreeMap<u32, Vec<Shown>> =
@@ -76,7 +78,9 @@ impl Part<'_> {
         } else {
             line_velocity(if pitched.is_empty() { &old } else { &pitched })
         };
-        old.retain(|note| mode == Mode::Clear || lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key)));
+        old.retain(|note| {
+            mode == Mode::Clear || lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key))
+        });
         let all: Vec<Written> = lines.iter().flat_map(|line| line.notes.iter().copied()).collect();
         let (mut new, mut edits) = (all.clone(), Vec::new());
 
@@ -111,9 +115,7 @@ impl Part<'_> {
         }
         let kept: Vec<_> = pairs.iter().map(|(_, written)| (written.start, written.key)).collect();
         // A flam reads as one hit in a drum line, so writing that hit back keeps both strokes.
-        old.retain(|note| {
-            mode != Mode::Add && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key)))
-        });
+        old.retain(|note| mode != Mode::Add && !(is_drum(note) && kept.contains(&(note.start, note.real.note.key))));
         edits.extend(old.into_iter().map(|note| NoteEdit::remove(track, note.real)));
 
         let channel = select::home_channel(self.score, self.track);

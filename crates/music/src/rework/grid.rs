@@ -59,7 +59,11 @@ impl<'a> Grid<'a> {
     fn step(&self, bar: u32, number: i64) -> Option<Step> {
         let (span, straight) = (self.meter.bar(bar), origin(self.meter, bar) + self.step * number);
         let is_swung = number % 2 == 1 && straight + self.step <= span.end;
-        span.contains(straight).then_some(Step { at: if is_swung { straight + self.lag } else { straight }, bar, number })
+        span.contains(straight).then_some(Step {
+            at: if is_swung { straight + self.lag } else { straight },
+            bar,
+            number,
+        })
     }
 
     /// The steps on both sides of `at`, in order.
@@ -112,7 +116,13 @@ fn best_step(meter: &MeterMap, starts: &[Ticks], usual: i64) -> Ticks {
         let collisions = starts.windows(2).filter(|pair| grid.nearest(pair[0]) == grid.nearest(pair[1])).count();
         // What lies exactly on a grid was put there.
         let is_exact = grid.error(starts) < 0.002;
-        let handicap = if parts == usual { 0.0 } else if is_exact { handicap / 10.0 } else { handicap };
+        let handicap = if parts == usual {
+            0.0
+        } else if is_exact {
+            handicap / 10.0
+        } else {
+            handicap
+        };
         grid.error(starts) + collisions as f64 * COLLISION + handicap
     };
     Ticks::BEAT / DIVISIONS.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).map_or(usual, |division| division.0)

@@ -25,7 +25,10 @@ pub fn after_ms(tempo: &TempoMap, at: Ticks, ms: f64) -> Ticks {
 /// A number that was given, or else its default.
 pub fn within(name: &str, given: Option<f64>, default: f64, low: f64, high: f64) -> Result<f64> {
     let value = given.unwrap_or(default);
-    (low..=high).contains(&value).then_some(value).ok_or_else(|| refusal!("{name} runs from {low} to {high}, not {value}"))
+    (low..=high)
+        .contains(&value)
+        .then_some(value)
+        .ok_or_else(|| refusal!("{name} runs from {low} to {high}, not {value}"))
 }
 
 /// A percentage from 0 to 100, as a share. Anything between 0 and 1 was meant as a share already.
@@ -49,6 +52,7 @@ pub fn set_level(note: &mut Note, level: f64) {
 /// Such as `C4 at 9@2.5`.
 pub fn cite(draft: &Draft, note: &Note) -> String {
     let place = position_text(&draft.score().meter_map(), select::felt_start(note.start));
+    let place = if place.contains('@') { place } else { place + "@1" };
     format!("{} at {place}", draft.spelling(note.start).name(note.key))
 }
 

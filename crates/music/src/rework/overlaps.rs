@@ -63,7 +63,8 @@ fn settle(slots: &mut [Slot], yielding: Yielding) {
     for index in 0..slots.len() {
         let (earlier, rest) = slots.split_at_mut(index);
         let Some(note) = &rest[0].edit.new else { continue };
-        let still_sounds = |other: &Note| (other.channel, other.key) == (note.channel, note.key) && other.end() > note.start;
+        let still_sounds =
+            |other: &Note| (other.channel, other.key) == (note.channel, note.key) && other.end() > note.start;
         held.retain(|&other| earlier[other].edit.new.as_ref().is_some_and(still_sounds));
         for &other in &held {
             part(&mut earlier[other], &mut rest[0], yielding);

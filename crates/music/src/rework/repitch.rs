@@ -95,7 +95,12 @@ pub fn chord_along(scale: Scale, symbol: Symbol, steps: i32) -> Symbol {
     let class = |class: u8| along(scale, Key::from_bits(60 + class), steps % 7).map_or(class, |key| key.number() % 12);
     let name = |name: NoteName| scale.name(class(name.pitch_class()));
     let (root, tones) = (name(symbol.root), Classes::of(without_bass(symbol).tones().iter().map(class)));
-    let entry = |quality: &str| Chord { root, quality: quality.into(), bass: symbol.bass.map(name), ..symbol.placed(Id(0), Span::ALL) };
+    let entry = |quality: &str| Chord {
+        root,
+        quality: quality.into(),
+        bass: symbol.bass.map(name),
+        ..symbol.placed(Id(0), Span::ALL)
+    };
     let misfit = |candidate: &Symbol| {
         let own = without_bass(*candidate).tones();
         (own & !tones).count() * 2 + (tones & !own).count()

@@ -47,7 +47,9 @@ impl Retiming {
             // A few milliseconds of tail are not worth joining two clips for, or another bar at the end.
             let edge = old.placement.window.end.min(song_end);
             let end = if to.end - edge < TOGETHER * 2 && edge > to.start { to.end.min(edge) } else { to.end };
-            NoteEdit::change(track.id, old, |note| (note.start, note.length) = (to.start, (end - to.start).max(Ticks(1))))
+            NoteEdit::change(track.id, old, |note| {
+                (note.start, note.length) = (to.start, (end - to.start).max(Ticks(1)))
+            })
         });
         let edits: Vec<NoteEdit> = edits.collect();
         self.follow(draft, track, &edits);
@@ -84,7 +86,8 @@ impl Retiming {
         }
         for target in draft.score().targets(track.id) {
             let Target::Midi(channel, Control::Cc(64 | 66)) = target else { continue };
-            let (strikes, releases) = (events(Some(channel), |span| span.start), events(Some(channel), |span| span.end));
+            let (strikes, releases) =
+                (events(Some(channel), |span| span.start), events(Some(channel), |span| span.end));
             let old = draft.score().curve(track.id, target).0;
             let new = self.pedalled(&old, &strikes, &releases, draft.score().end());
             let changed = old.iter().zip(&new).filter(|(old, new)| old.at != new.at);

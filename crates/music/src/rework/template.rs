@@ -42,16 +42,28 @@ impl<'a> Template<'a> {
             by_step.entry((bar, number)).or_insert((at, Vec::new())).1.push(each);
             levels.entry(kind(each)).or_default().push(level(&each.note));
         }
-        let usual: BTreeMap<_, f64> = levels.into_iter().map(|(kind, all)| (kind, mean(all.into_iter()).max(1.0))).collect();
+        let usual: BTreeMap<_, f64> =
+            levels.into_iter().map(|(kind, all)| (kind, mean(all.into_iter()).max(1.0))).collect();
         let stroke = |(place, (at, notes)): (_, (Ticks, Vec<&Sounding>))| {
             let distance = |each: &Sounding| (each.note.start - at).abs();
             let nearest = notes.iter().map(|each| distance(each)).min()?;
             let notes = notes.into_iter().filter(|each| distance(each) < nearest + TOGETHER);
-            let lead = notes.max_by_key(|each| (is_drum(each) && kicks.contains(&Some(each.note.key)), each.note.velocity.midi()))?;
-            Some((place, Stroke { lag: (lead.note.start - at).beats(), weight: level(&lead.note) / usual[&kind(lead)] }))
+            let lead = notes.max_by_key(|each| {
+                (is_drum(each) && kicks.contains(&Some(each.note.key)), each.note.velocity.midi())
+            })?;
+            Some((
+                place,
+                Stroke { lag: (lead.note.start - at).beats(), weight: level(&lead.note) / usual[&kind(lead)] },
+            ))
         };
         let strokes: BTreeMap<(u32, i64), Stroke> = by_step.into_iter().filter_map(stroke).collect();
-        Self { grid, cycle, habits: averages(&strokes, |number| number), swing: averages(&strokes, |number| number % 2), strokes }
+        Self {
+            grid,
+            cycle,
+            habits: averages(&strokes, |number| number),
+            swing: averages(&strokes, |number| number % 2),
+            strokes,
+        }
     }
 
     pub fn is_straight(&self) -> bool {
@@ -87,6 +99,7 @@ fn averages(strokes: &BTreeMap<(u32, i64), Stroke>, group: fn(i64) -> i64) -> BT
     for (&(_, number), &stroke) in strokes {
         groups.entry(group(number)).or_default().push(stroke);
     }
-    let average = |all: &[Stroke]| Stroke { lag: mean(all.iter().map(|s| s.lag)), weight: mean(all.iter().map(|s| s.weight)) };
+    let average =
+        |all: &[Stroke]| Stroke { lag: mean(all.iter().map(|s| s.lag)), weight: mean(all.iter().map(|s| s.weight)) };
     groups.into_iter().map(|(group, all)| (group, average(&all))).collect()
 }

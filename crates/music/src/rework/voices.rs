@@ -76,7 +76,9 @@ pub fn split(notes: &[Sounding], count: usize, ring: impl Fn(&Sounding) -> Ticks
         let mut heard: Vec<i32> = voices.iter().filter_map(|voice| voice.held(at)).collect();
         heard.extend(seats.iter().map(|(_, note)| key(note)));
         if let [_, inner @ .., _] = voices.as_slice() {
-            seats.extend(fitted(inner, &free, &heard, at).into_iter().map(|(voice, note)| (voice + 1, free[note].clone())));
+            seats.extend(
+                fitted(inner, &free, &heard, at).into_iter().map(|(voice, note)| (voice + 1, free[note].clone())),
+            );
         }
         seats.iter().for_each(|(voice, note)| voices[*voice].take(note, ring(note)));
     }
@@ -94,15 +96,20 @@ fn seated(notes: &[Sounding], count: usize) -> Vec<Voice> {
 
 /// Whether the highest of `chord`, which runs downwards, is melody, and whether its lowest is bass.
 fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
-    let (Some(top), Some(bottom), Some(high), Some(low)) = (voices.first(), voices.last(), chord.first(), chord.last()) else {
+    let (Some(top), Some(bottom), Some(high), Some(low)) = (voices.first(), voices.last(), chord.first(), chord.last())
+    else {
         return (false, false);
     };
     let held = || voices.iter().filter_map(|voice| voice.held(at));
-    let melody = held().all(|other| other <= key(high)) && top.ringing(at).is_none_or(|last| last - key(high) <= UNDER_MELODY);
-    let bass = held().all(|other| other >= key(low)) && bottom.ringing(at).is_none_or(|last| key(low) - last <= OVER_BASS);
+    let melody =
+        held().all(|other| other <= key(high)) && top.ringing(at).is_none_or(|last| last - key(high) <= UNDER_MELODY);
+    let bass =
+        held().all(|other| other >= key(low)) && bottom.ringing(at).is_none_or(|last| key(low) - last <= OVER_BASS);
     // A hand that plays alone is not both: a note far from an outer voice, and near an inner one, is left to that.
     let belongs = |voice: &Voice, note: &Sounding| {
-        voices.len() < 3 || voice.distance(note) <= 14.0 || voices.iter().all(|other| other.distance(note) >= voice.distance(note))
+        voices.len() < 3
+            || voice.distance(note) <= 14.0
+            || voices.iter().all(|other| other.distance(note) >= voice.distance(note))
     };
     let melody = melody && (f64::from(key(high)) > top.register || belongs(top, high));
     let bass = bass && (f64::from(key(low)) < bottom.register || belongs(bottom, low));
@@ -123,7 +130,14 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
         let is_doubled = others.clone().any(|other| (other - key(&notes[index])) % 12 == 0);
         // After doublings, a chord does best without its fifth.
         let is_fifth = others.min().is_some_and(|bass| (key(&notes[index]) - bass) % 12 == 7);
-        DROPPING * if is_doubled { 0.4 } else if is_fifth { 0.7 } else { 1.0 }
+        DROPPING
+            * if is_doubled {
+                0.4
+            } else if is_fifth {
+                0.7
+            } else {
+                1.0
+            }
     };
     let taking = |voice: &Voice, note: &Sounding| {
         voice.distance(note).min(20.0) + if voice.held(at).is_some() { CUTTING } else { 0.0 }
@@ -136,7 +150,8 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
     for (seat, voice) in voices.iter().enumerate() {
         let without = best.clone();
         for (index, note) in notes.iter().enumerate() {
-            let taken = (without[index].0 + taking(voice, note), [without[index].1.as_slice(), &[(seat, index)]].concat());
+            let taken =
+                (without[index].0 + taking(voice, note), [without[index].1.as_slice(), &[(seat, index)]].concat());
             let dropped = (best[index].0 + dropping(index), best[index].1.clone());
             for choice in [taken, dropped] {
                 if choice.0 < best[index + 1].0 {

@@ -111,9 +111,9 @@ proptest! {
         let bars = bench.song.score.bar_count();
         let (first, last) = (first % bars + 1, (first % bars + 1 + count).min(bars));
         let is_selected = |start: f64| (f64::from(first - 1) * 4.0..f64::from(last) * 4.0).contains(&start);
-        let wanted = bench.heard("Bass").into_iter().map(|(at, length, key)| (at, length, key + u8::from(is_selected(at))));
+        let wanted = bench.heard("Bass").into_iter().map(|(at, length, key)| (at, length, key + 24 * u8::from(is_selected(at))));
         let (wanted, keys) = (sorted(wanted.collect()), bench.heard("Keys"));
-        bench.run("transpose", json!({"track": "Bass", "bars": format!("{first}-{last}"), "by": 1}));
+        bench.run("transpose", json!({"track": "Bass", "bars": format!("{first}-{last}"), "by": 24}));
         prop_assert_eq!(sorted(bench.heard("Bass")), wanted);
         prop_assert_eq!(bench.heard("Keys"), keys);
     }

@@ -1,9 +1,12 @@
 //! Operations, run as their callers run them.
 
+mod arranging;
 mod clips;
 mod curves;
+mod feel;
 mod harmony;
 mod notation;
+mod notes;
 mod pedal;
 mod selecting;
 mod takes;

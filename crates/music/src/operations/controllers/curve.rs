@@ -33,7 +33,7 @@ pub struct DrawCurve {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Shape {
+pub enum Shape {
     Line,
     EaseIn,
     EaseOut,
@@ -43,7 +43,7 @@ enum Shape {
 
 impl Shape {
     /// How far from the first value to the other it is at `progress`, both from 0 to 1.
-    fn at(self, progress: f64) -> f64 {
+    pub fn at(self, progress: f64) -> f64 {
         match self {
             Self::Line => progress,
             Self::EaseIn => progress * progress,

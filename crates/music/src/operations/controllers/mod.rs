@@ -3,6 +3,7 @@
 mod bake_pedal;
 mod curve;
 
+pub use self::curve::Shape;
 use crate::Definition;
 
 pub fn all() -> Vec<Definition> {

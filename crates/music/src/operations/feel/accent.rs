@@ -49,9 +49,12 @@ impl Operation for Accent {
             let chords = onsets::chords(&notes).into_iter();
             let gains = chords.flat_map(|chord| vec![by * stress.at(&meter, onsets::start(chord)); chord.len()]);
             let gains: Vec<f64> = gains.collect();
-            let excess = notes.iter().zip(&gains).map(|(each, gain)| level(&each.note) + gain - 127.0).fold(0.0, f64::max);
+            let excess =
+                notes.iter().zip(&gains).map(|(each, gain)| level(&each.note) + gain - 127.0).fold(0.0, f64::max);
             let accented = notes.into_iter().zip(gains);
-            edits.extend(accented.map(|(old, gain)| NoteEdit::change(track.id, old, |note| set_level(note, level(note) + gain - excess))));
+            edits.extend(accented.map(|(old, gain)| {
+                NoteEdit::change(track.id, old, |note| set_level(note, level(note) + gain - excess))
+            }));
         }
         draft.edit_notes(edits);
         Ok(())
@@ -64,15 +67,20 @@ impl Accent {
             (Some(_), Some(_)) => refuse!("give beats or pattern, not both"),
             (Some(text), None) => {
                 let beats = text.split([',', ' ']).filter(|word| !["", "and"].contains(word));
-                let beats = beats.map(|word| word.parse::<f64>().ok().filter(|beat| (1.0..65.0).contains(beat)).map(|beat| beat - 1.0));
+                let beats = beats.map(|word| {
+                    word.parse::<f64>().ok().filter(|beat| (1.0..65.0).contains(beat)).map(|beat| beat - 1.0)
+                });
                 let beats = beats.collect::<Option<Vec<f64>>>().filter(|beats| !beats.is_empty());
                 beats.map(Stress::Beats).ok_or_else(|| refusal!("write beats as numbers from 1, such as 2,4 or 1,2.5"))
             }
             (None, Some(text)) => {
-                let weight = |sign: char| "o.x".find(if sign == '-' { '.' } else { sign }).map(|place| place as f64 - 1.0);
-                let weights = text.chars().filter(|sign| !" |".contains(*sign)).map(weight).collect::<Option<Vec<f64>>>();
+                let weight =
+                    |sign: char| "o.x".find(if sign == '-' { '.' } else { sign }).map(|place| place as f64 - 1.0);
+                let weights =
+                    text.chars().filter(|sign| !" |".contains(*sign)).map(weight).collect::<Option<Vec<f64>>>();
                 let weights = weights.filter(|weights| !weights.is_empty());
-                let weights = weights.ok_or_else(|| refusal!("write the pattern with x, o and dots, such as x..x..x."))?;
+                let weights =
+                    weights.ok_or_else(|| refusal!("write the pattern with x, o and dots, such as x..x..x."))?;
                 Ok(Stress::Pattern(self.grid.as_deref().map_or(Ok(grid::SIXTEENTH), grid::parse_step)?, weights))
             }
             (None, None) => Ok(Stress::Meter),

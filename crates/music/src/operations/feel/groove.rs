@@ -40,7 +40,8 @@ impl Operation for Groove {
     fn run(self, draft: &mut Draft) -> Result<()> {
         let (strength, accents) = (share("strength", self.strength, 100.0)?, share("accents", self.accents, 0.0)?);
         let from = select::track(draft.score(), &self.from)?;
-        let place = Selection { track: Some(self.from.clone()), bars: Some(self.from_bars.clone().unwrap_or("all".into())) };
+        let place =
+            Selection { track: Some(self.from.clone()), bars: Some(self.from_bars.clone().unwrap_or("all".into())) };
         let source = NoteSelection { place, pitch: self.from_pitch.clone(), ..NoteSelection::default() };
         let label = draft.score().track_label(from);
         let Some(model) = source.notes(draft)?.pop() else {
@@ -63,7 +64,8 @@ impl Operation for Groove {
         for Selected { track, notes } in selected {
             let chords = onsets::chords(&notes);
             let (mut retimed, mut gains) = (Vec::new(), Vec::new());
-            for (chord, (goal, gain)) in chords.iter().zip(template.place(&chords)).filter(|(_, (goal, _))| *goal < end) {
+            for (chord, (goal, gain)) in chords.iter().zip(template.place(&chords)).filter(|(_, (goal, _))| *goal < end)
+            {
                 let shift = Ticks(((goal - onsets::start(chord)).0 as f64 * strength).round() as i64);
                 retimed.extend(chord.iter().map(|old| Retimed::starting(old.clone(), old.note.start + shift)));
                 gains.extend(chord.iter().map(|_| 1.0 + (gain - 1.0) * accents));

@@ -55,7 +55,8 @@ impl Operation for Humanise {
                 let at = onsets::start(chord);
                 let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| chords.get(other));
                 // Strokes never change places, however quick they are.
-                let room = neighbours.map(|other| (onsets::start(other) - at).abs()).fold(Ticks::BEAT * 3 / 4, Ticks::min) / 3;
+                let room =
+                    neighbours.map(|other| (onsets::start(other) - at).abs()).fold(Ticks::BEAT * 3 / 4, Ticks::min) / 3;
                 let together = DRIFT * drift.drift(at.beats() / DRIFT_BEATS) + STROKE * timing.and(at.0).even();
                 for old in chord.iter() {
                     let (note, key) = (&old.note, i64::from(old.note.key.number()));
@@ -64,8 +65,12 @@ impl Operation for Humanise {
                     // A note stays in its clip.
                     let window = old.placement.window;
                     let is_free = start < window.end.min(end);
-                    retimed.push(Retimed::starting(old.clone(), if is_free { start.max(window.start) } else { note.start }));
-                    let change = CHORD_WEIGHT * weight.and(at.0).bell() + NOTE_WEIGHT * weight.and(at.0).and(key + 3).bell();
+                    retimed.push(Retimed::starting(
+                        old.clone(),
+                        if is_free { start.max(window.start) } else { note.start },
+                    ));
+                    let change =
+                        CHORD_WEIGHT * weight.and(at.0).bell() + NOTE_WEIGHT * weight.and(at.0).and(key + 3).bell();
                     levels.push(level(note) + vary * change * (level(note) / FULL_LEVEL).min(1.0));
                 }
             }

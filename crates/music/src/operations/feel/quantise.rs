@@ -54,16 +54,18 @@ impl Operation for Quantise {
         let mut retiming = Retiming::new(span);
         for Selected { track, notes } in selected {
             let steps = step.map_or_else(|| grid::steps_played(&meter, &notes), |step| vec![step; notes.len()]);
-            let grids: Vec<Grid> = steps.iter().map(|&step| Grid::new(&meter, step).swung(swing.unwrap_or(0.5))).collect();
+            let grids: Vec<Grid> =
+                steps.iter().map(|&step| Grid::new(&meter, step).swung(swing.unwrap_or(0.5))).collect();
             let goals = goals(&notes, &grids);
-            let quantised = notes.into_iter().zip(grids).zip(goals).filter(|(_, goal)| *goal < end).map(|((old, grid), goal)| {
-                let mut retimed = Retimed::starting(old.clone(), towards(old.note.start, goal));
-                if self.ends {
-                    let end = towards(old.note.end(), grid.nearest(old.note.end()).at.max(grid.next(goal)));
-                    retimed.to = Span::new(retimed.to.start, end);
-                }
-                retimed
-            });
+            let quantised =
+                notes.into_iter().zip(grids).zip(goals).filter(|(_, goal)| *goal < end).map(|((old, grid), goal)| {
+                    let mut retimed = Retimed::starting(old.clone(), towards(old.note.start, goal));
+                    if self.ends {
+                        let end = towards(old.note.end(), grid.nearest(old.note.end()).at.max(grid.next(goal)));
+                        retimed.to = Span::new(retimed.to.start, end);
+                    }
+                    retimed
+                });
             retiming.add(draft, &track, quantised.collect());
         }
         retiming.store(draft);
@@ -89,5 +91,9 @@ fn goals(notes: &[Sounding], grids: &[Grid]) -> Vec<Ticks> {
         let least = shifts.entry((note.channel, note.key, step)).or_insert(step - note.start);
         *least = std::cmp::min_by_key(*least, step - note.start, |shift| shift.abs());
     }
-    notes.iter().zip(steps).map(|(Sounding { note, .. }, step)| note.start + shifts[&(note.channel, note.key, step)]).collect()
+    notes
+        .iter()
+        .zip(steps)
+        .map(|(Sounding { note, .. }, step)| note.start + shifts[&(note.channel, note.key, step)])
+        .collect()
 }

@@ -50,16 +50,20 @@ impl Operation for Velocity {
         }
         let add = within("add", self.add, 0.0, -126.0, 126.0)?;
         // Nobody means 1.2% of a velocity.
-        let scale = within("scale", self.scale, 1.0, 0.0, 1000.0).map(|scale| if scale <= 4.0 { scale } else { scale / 100.0 })?;
+        let scale = within("scale", self.scale, 1.0, 0.0, 1000.0)
+            .map(|scale| if scale <= 4.0 { scale } else { scale / 100.0 })?;
         let squeeze = share("compress", self.compress.map(f64::abs), 0.0)?.copysign(self.compress.unwrap_or(1.0));
         let mut edits = Vec::new();
         for Selected { track, notes } in self.selection.notes(draft)? {
-            let times = onsets::chords(&notes).into_iter().flat_map(|chord| chord.iter().map(|_| onsets::start(chord).beats()));
+            let times =
+                onsets::chords(&notes).into_iter().flat_map(|chord| chord.iter().map(|_| onsets::start(chord).beats()));
             let times: Vec<f64> = times.collect();
             let (first, last) = (times.first().copied().unwrap_or(0.0), times.last().copied().unwrap_or(0.0));
-            let progress: Vec<f64> = times.iter().map(|time| if last > first { (time - first) / (last - first) } else { 1.0 }).collect();
+            let progress: Vec<f64> =
+                times.iter().map(|time| if last > first { (time - first) / (last - first) } else { 1.0 }).collect();
             let average = mean(notes.iter().map(|each| level(&each.note)));
-            let levels: Vec<f64> = notes.iter().map(|each| average + (level(&each.note) - average) * (1.0 - squeeze)).collect();
+            let levels: Vec<f64> =
+                notes.iter().map(|each| average + (level(&each.note) - average) * (1.0 - squeeze)).collect();
             let levels = if is_ramp { self.ramped(&progress, &levels) } else { levels };
             let levels: Vec<f64> = levels.iter().map(|&level| self.set.unwrap_or(level) * scale + add).collect();
             let limited = levels.iter().filter(|level| !(0.5..127.5).contains(*level)).count();
@@ -67,7 +71,12 @@ impl Operation for Velocity {
                 let (label, count) = (draft.score().track_label(track.id), words::count(limited, "note"));
                 draft.say(format!("{label}: {count} reached the limit of 1 or 127"));
             }
-            edits.extend(notes.into_iter().zip(levels).map(|(old, level)| NoteEdit::change(track.id, old, |note| set_level(note, level))));
+            edits.extend(
+                notes
+                    .into_iter()
+                    .zip(levels)
+                    .map(|(old, level)| NoteEdit::change(track.id, old, |note| set_level(note, level))),
+            );
         }
         draft.edit_notes(edits);
         Ok(())
@@ -81,8 +90,13 @@ impl Velocity {
         let spread = mean(progress.iter().map(|at| (at - middle).powi(2)));
         let together = mean(progress.iter().zip(levels).map(|(at, level)| (at - middle) * (level - average)));
         let trend = |at: f64| average + if spread > 0.0 { (at - middle) * together / spread } else { 0.0 };
-        let (from, to, shape) = (self.from.unwrap_or(trend(0.0)), self.to.unwrap_or(trend(1.0)), self.shape.unwrap_or(Shape::Line));
+        let (from, to, shape) =
+            (self.from.unwrap_or(trend(0.0)), self.to.unwrap_or(trend(1.0)), self.shape.unwrap_or(Shape::Line));
         // In proportion, so that a ghost note stays one at the loud end and is still heard at the quiet end.
-        progress.iter().zip(levels).map(|(&at, level)| (from + (to - from) * shape.at(at)) * level / trend(at).max(1.0)).collect()
+        progress
+            .iter()
+            .zip(levels)
+            .map(|(&at, level)| (from + (to - from) * shape.at(at)) * level / trend(at).max(1.0))
+            .collect()
     }
 }

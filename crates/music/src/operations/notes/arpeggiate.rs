@@ -91,7 +91,8 @@ impl Operation for Arpeggiate {
                 if let Some((key, source)) = pattern.pick(&ladder, count, chance) {
                     let chord_end = down.iter().map(|held| held.span.end).max().unwrap_or(next);
                     let length = Ticks::from_beats((next - at).beats() * gate).min(chord_end - at);
-                    let mut note = Note { id: draft.ids.fresh(), start: at, length, key, expression: None, ..source.clone() };
+                    let mut note =
+                        Note { id: draft.ids.fresh(), start: at, length, key, expression: None, ..source.clone() };
                     set_level(&mut note, level(source) * if beats.nearest(at).at == at { 1.0 } else { OFFBEAT });
                     edits.push(NoteEdit::add(track.id, note));
                 }
@@ -116,8 +117,12 @@ fn held<'a>(grid: &Grid, notes: &'a [Sounding], bars: Span, with_singles: bool) 
     let mut has_company = vec![with_singles; all.len()];
     for (index, held) in all.iter().enumerate() {
         // A legato line overlaps a little, and a quick one shares steps, but neither is a chord.
-        let is_under = |other: &Held| held.old.note.end() - other.old.note.start > other.old.note.length.min(held.old.note.length) / 2;
-        for (other, later) in all.iter().enumerate().skip(index + 1).take_while(|(_, other)| other.span.start < held.span.end) {
+        let is_under = |other: &Held| {
+            held.old.note.end() - other.old.note.start > other.old.note.length.min(held.old.note.length) / 2
+        };
+        for (other, later) in
+            all.iter().enumerate().skip(index + 1).take_while(|(_, other)| other.span.start < held.span.end)
+        {
             if is_under(later) {
                 (has_company[index], has_company[other]) = (true, true);
             }
@@ -128,7 +133,9 @@ fn held<'a>(grid: &Grid, notes: &'a [Sounding], bars: Span, with_singles: bool) 
 
 /// The keys to choose from, upwards, each with the note that it comes from.
 fn ladder<'a>(down: &[&Held<'a>], octaves: i32) -> Vec<(Key, &'a Note)> {
-    let raised = |octave: i32| down.iter().filter_map(move |held| Some((held.old.note.key.transposed(12 * octave)?, &held.old.note)));
+    let raised = |octave: i32| {
+        down.iter().filter_map(move |held| Some((held.old.note.key.transposed(12 * octave)?, &held.old.note)))
+    };
     let mut ladder: Vec<(Key, &Note)> = (0..octaves).flat_map(raised).collect();
     ladder.sort_by_key(|&(key, _)| key);
     ladder.dedup_by_key(|&mut (key, _)| key);
@@ -140,7 +147,9 @@ impl Pattern {
         let folded = words::folded(text);
         let step = |word: &str| match word {
             "r" | "." => Some(None),
-            number => number.parse::<usize>().ok().filter(|number| (1..=32).contains(number)).map(|number| Some(number - 1)),
+            number => {
+                number.parse::<usize>().ok().filter(|number| (1..=32).contains(number)).map(|number| Some(number - 1))
+            }
         };
         Ok(match folded.replace([' ', '-', '_', '/'], "").as_str() {
             "up" => Self::Up,
@@ -151,7 +160,8 @@ impl Pattern {
             "random" => Self::Random,
             "alberti" => Self::Given([0, 2, 1, 2].map(Some).to_vec()),
             _ => {
-                let steps: Option<Vec<_>> = folded.split([' ', ',', '-']).filter(|word| !word.is_empty()).map(step).collect();
+                let steps: Option<Vec<_>> =
+                    folded.split([' ', ',', '-']).filter(|word| !word.is_empty()).map(step).collect();
                 Self::Given(steps.filter(|steps| steps.iter().any(Option::is_some)).ok_or_else(|| {
                     refusal!("\"{}\" is not a pattern; use up, down, up-down, down-up, outside-in, random or such as \"1 3 2 3\"", text.escape_debug())
                 })?)
@@ -173,7 +183,9 @@ impl Pattern {
             // Each round is a shuffle, so that the whole chord is heard.
             Self::Random => {
                 let mut order: Vec<usize> = (0..size).collect();
-                order.sort_by_key(|&index| chance.and((count / size) as i64).and(index as i64).index(usize::from(u16::MAX)));
+                order.sort_by_key(|&index| {
+                    chance.and((count / size) as i64).and(index as i64).index(usize::from(u16::MAX))
+                });
                 order[place]
             }
             Self::Given(steps) => steps[count % steps.len()]?,

@@ -31,7 +31,9 @@ impl Operation for Copy {
         let stays = track.as_ref().is_none_or(|to| passage.parts.iter().any(|part| part.track.id == to.id));
         let overlaps = (spot.start - passage.span.start).abs() < passage.span.length();
         if stays && overlaps && (self.landing.replace || self.landing.controllers) {
-            refuse!("the copy would overwrite its own source; put it clear of it, or leave out replace and controllers");
+            refuse!(
+                "the copy would overwrite its own source; put it clear of it, or leave out replace and controllers"
+            );
         }
         passage.put(draft, &[spot], track.as_ref(), Source::Kept, self.landing)
     }

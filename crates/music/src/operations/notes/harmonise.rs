@@ -13,7 +13,8 @@ use crate::rework::{destination, level, set_level};
 use crate::select::{self, NoteSelection, Selected, felt_start};
 use crate::words;
 
-const INTERVALS: [&str; 10] = ["unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave", "ninth", "tenth"];
+const INTERVALS: [&str; 10] =
+    ["unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave", "ninth", "tenth"];
 /// A harmony sits this far behind its tune.
 const LEVEL: f64 = 0.9;
 
@@ -59,11 +60,14 @@ impl Operation for Harmonise {
         let tonality = Tonality::new(draft, self.key.as_deref(), span)?;
         let name = self.to_track.clone().unwrap_or_else(|| unused_name(draft, &draft.score().track_label(source.id)));
         let track = destination(draft, &name, false)?;
-        let (meter, home, mut edits) = (draft.score().meter_map(), select::home_channel(draft.score(), &track), Vec::new());
+        let (meter, home, mut edits) =
+            (draft.score().meter_map(), select::home_channel(draft.score(), &track), Vec::new());
         for note in notes.iter().map(|each| &each.note) {
             let (scale, chord) = (tonality.at(note.start), chord_at(draft, note));
-            let is_stressed = (Grid::new(&meter, Ticks::BEAT).nearest(note.start).at - note.start).abs() < select::TOGETHER;
-            let is_exposed = |chord: &Symbol| note.length > grid::SIXTEENTH * 3 || is_stressed && chord.tones().contains(note.key);
+            let is_stressed =
+                (Grid::new(&meter, Ticks::BEAT).nearest(note.start).at - note.start).abs() < select::TOGETHER;
+            let is_exposed =
+                |chord: &Symbol| note.length > grid::SIXTEENTH * 3 || is_stressed && chord.tones().contains(note.key);
             let mut taken = vec![note.key];
             for &steps in &intervals {
                 let mut key = scale.step(note.key, steps);
@@ -94,12 +98,16 @@ fn steps(text: &str) -> Result<i32> {
     let named = INTERVALS.iter().zip(1..).find_map(|(name, number)| folded.contains(name).then_some(number));
     let number = digits.parse::<i32>().ok().or(named).filter(|number| (2..=22).contains(number));
     number.map(|number| if is_below { 1 - number } else { number - 1 }).ok_or_else(|| {
-        refusal!("\"{}\" is not an interval; write 3 for a third above, or -6 for a sixth below", text.trim().escape_debug())
+        refusal!(
+            "\"{}\" is not an interval; write 3 for a third above, or -6 for a sixth below",
+            text.trim().escape_debug()
+        )
     })
 }
 
 fn unused_name(draft: &Draft, melody: &str) -> String {
-    let is_free = |name: &String| draft.score().tracks.iter().all(|track| words::folded(&track.name) != words::folded(name));
+    let is_free =
+        |name: &String| draft.score().tracks.iter().all(|track| words::folded(&track.name) != words::folded(name));
     let numbered = (2..draft.score().tracks.len() + 3).map(|number| format!("{melody} harmony {number}"));
     std::iter::once(format!("{melody} harmony")).chain(numbered).find(is_free).unwrap_or_default()
 }
@@ -123,6 +131,7 @@ fn chord_tone(chord: Symbol, wanted: Key, taken: &[Key]) -> Key {
         semitones(wanted, *key).abs() + roughness
     };
     let near = (-7..=7).filter_map(|by| wanted.transposed(by));
-    let fitting = near.filter(|key| chord.tones().contains(*key) && !taken.contains(key) && (*key > melody) == (wanted > melody));
+    let fitting =
+        near.filter(|key| chord.tones().contains(*key) && !taken.contains(key) && (*key > melody) == (wanted > melody));
     fitting.min_by_key(cost).unwrap_or(wanted)
 }

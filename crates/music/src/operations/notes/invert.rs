@@ -39,7 +39,8 @@ impl Operation for Invert {
         within("chords", self.chords.map(f64::from), 0.0, -8.0, 8.0)?;
         let (span, is_diatonic) = (self.selection.place.span(draft)?, !self.chromatic && self.chords.is_none());
         let tonality = is_diatonic.then(|| Tonality::new(draft, self.key.as_deref(), span)).transpose()?;
-        let axis = self.around.as_deref().map(|text| draft.spelling(Default::default()).parse(text, None)).transpose()?;
+        let axis =
+            self.around.as_deref().map(|text| draft.spelling(Default::default()).parse(text, None)).transpose()?;
         let mut edits = Vec::new();
         for Selected { track, notes } in self.selection.pitched(draft, "")? {
             let keys = || notes.iter().map(|each| each.note.key);
@@ -53,7 +54,9 @@ impl Operation for Invert {
                         let steps = |key| scale.degree(low) + scale.degree(high) - 2 * scale.degree(key);
                         keys.iter_mut().for_each(|key| *key = key.and_then(|key| scale.step(key, steps(key))));
                     }
-                    (None, None) => keys.iter_mut().for_each(|key| *key = key.and_then(|key| high.transposed(semitones(key, low)))),
+                    (None, None) => {
+                        keys.iter_mut().for_each(|key| *key = key.and_then(|key| high.transposed(semitones(key, low))))
+                    }
                 }
                 for (old, key) in chord.into_iter().zip(keys) {
                     let key = repitch::playable(draft, &track, &old.note, key)?;
@@ -68,7 +71,9 @@ impl Operation for Invert {
 
 /// Takes a chord's lowest note by octaves to the top, or its highest to the bottom.
 fn turn(keys: &mut [Option<Key>], upwards: bool) {
-    let Some((low, high)) = keys.iter().flatten().min().copied().zip(keys.iter().flatten().max().copied()) else { return };
+    let Some((low, high)) = keys.iter().flatten().min().copied().zip(keys.iter().flatten().max().copied()) else {
+        return;
+    };
     let leap = (semitones(low, high) / 12 + 1) * 12;
     let (moved, by) = if upwards { (low, leap) } else { (high, -leap) };
     if let Some(key) = keys.iter_mut().find(|key| **key == Some(moved) && low != high) {

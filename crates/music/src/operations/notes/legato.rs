@@ -38,7 +38,9 @@ impl Operation for Legato {
     const EXAMPLE: &'static str = "--track Keys --bars 1-8 --voice top --overlap 20";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        if [self.overlap.is_some(), self.gate.is_some(), self.fixed.is_some()].iter().filter(|&&given| given).count() > 1 {
+        if [self.overlap.is_some(), self.gate.is_some(), self.fixed.is_some()].iter().filter(|&&given| given).count()
+            > 1
+        {
             refuse!("give only one of overlap, gate and fixed");
         }
         let overlap = within("overlap", self.overlap, 20.0, 0.0, 500.0)?;
@@ -48,14 +50,16 @@ impl Operation for Legato {
         }
         let fixed = self.fixed.as_deref().map(parse_length).transpose()?;
         let rest = self.rest.as_deref().map_or(Ok(Ticks::BEAT), parse_length)?;
-        let selected = if fixed.is_some() { self.selection.notes(draft)? } else { self.selection.pitched(draft, "")? };
+        let selected =
+            if fixed.is_some() { self.selection.notes(draft)? } else { self.selection.pitched(draft, "")? };
         let (tempo, mut edits) = (draft.score().tempo_map(), Vec::new());
         for Selected { track, notes } in selected {
             let line = self.line(draft, &track, &notes);
             let chords = onsets::chords(&line);
             for old in notes {
                 let note = &old.note;
-                let next = successor(&chords, note).filter(|next| onsets::start(next) - note.end() < rest - SLACK.min(rest / 4));
+                let next = successor(&chords, note)
+                    .filter(|next| onsets::start(next) - note.end() < rest - SLACK.min(rest / 4));
                 let length = match (fixed, gate, next) {
                     (Some(length), _, _) => length,
                     (_, Some(gate), _) => {
@@ -77,7 +81,8 @@ impl Legato {
     /// The notes that may follow the selected ones: those of their own voice, and whatever comes after their bars.
     fn line(&self, draft: &Draft, track: &Track, selected: &[Sounding]) -> Vec<Sounding> {
         let Some((first, last)) = selected.first().zip(selected.last()) else { return Vec::new() };
-        let bars = draft.score().meter_map().whole_bars(Span::new(first.note.start, felt_start(last.note.start) + Ticks(1)));
+        let bars =
+            draft.score().meter_map().whole_bars(Span::new(first.note.start, felt_start(last.note.start) + Ticks(1)));
         let is_one_voice = self.selection.voice.is_some() || self.selection.pitch.is_some();
         let from = if is_one_voice { bars.end } else { first.note.start };
         let mut line = select::notes(draft.score(), track.id, Span::new(from, Span::ALL.end));
@@ -106,7 +111,9 @@ fn successor<'a>(chords: &[&'a [Sounding]], note: &Note) -> Option<&'a [Sounding
 fn joining(tempo: &TempoMap, note: &Note, next: &[Sounding], overlap_ms: f64) -> Ticks {
     let nearest = next.iter().map(|each| &each.note).min_by_key(|other| other.key.number().abs_diff(note.key.number()));
     match nearest {
-        Some(same) if same.key == note.key => after_ms(tempo, same.start, -RETRIGGER_MS).max((note.start + same.start) / 2),
+        Some(same) if same.key == note.key => {
+            after_ms(tempo, same.start, -RETRIGGER_MS).max((note.start + same.start) / 2)
+        }
         Some(other) => after_ms(tempo, other.start, overlap_ms).min(other.start + other.length / 2),
         None => note.end(),
     }

@@ -20,5 +20,22 @@ mod write;
 use crate::Definition;
 
 pub fn all() -> Vec<Definition> {
- vec![Definition::of::<write::Write>(),Definition::of::<note::OneNote>(),Definition::of::<delete::Delete>(),Definition::of::<relocate::Move>(),Definition::of::<copy::Copy>(),Definition::of::<repeat::Repeat>(),Definition::of::<transpose::Transpose>(),Definition::of::<harmonise::Harmonise>(),Definition::of::<arpeggiate::Arpeggiate>(),Definition::of::<strum::Strum>(),Definition::of::<invert::Invert>(),Definition::of::<reverse::Reverse>(),Definition::of::<stretch::Stretch>(),Definition::of::<legato::Legato>(),Definition::of::<split_voices::SplitVoices>(),Definition::of::<merge_voices::MergeVoices>(),]
+    vec![
+        Definition::of::<write::Write>(),
+        Definition::of::<note::OneNote>(),
+        Definition::of::<delete::Delete>(),
+        Definition::of::<relocate::Move>(),
+        Definition::of::<copy::Copy>(),
+        Definition::of::<repeat::Repeat>(),
+        Definition::of::<transpose::Transpose>(),
+        Definition::of::<harmonise::Harmonise>(),
+        Definition::of::<arpeggiate::Arpeggiate>(),
+        Definition::of::<strum::Strum>(),
+        Definition::of::<invert::Invert>(),
+        Definition::of::<reverse::Reverse>(),
+        Definition::of::<stretch::Stretch>(),
+        Definition::of::<legato::Legato>(),
+        Definition::of::<split_voices::SplitVoices>(),
+        Definition::of::<merge_voices::MergeVoices>(),
+    ]
 }

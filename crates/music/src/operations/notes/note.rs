@@ -71,7 +71,9 @@ impl Operation for OneNote {
             Action::Update => {
                 let texts = [&self.to_pitch, &self.to, &self.by, &self.length];
                 if texts.iter().all(|text| text.is_none()) && self.velocity.is_none() && self.channel.is_none() {
-                    refuse!("say what to change: to_pitch, to, by, length, velocity or channel; or set action to add or delete");
+                    refuse!(
+                        "say what to change: to_pitch, to, by, length, velocity or channel; or set action to add or delete"
+                    );
                 }
                 let old = find(draft, &track, at, key)?;
                 let new = self.changed(draft, &track, old.note.clone(), at)?;
@@ -143,7 +145,9 @@ fn find(draft: &Draft, track: &Track, at: Ticks, key: Option<Key>) -> Result<Sou
             others => refuse!("{label} has no such note at {place}; pick one of {others}, or set action to add"),
         }
     };
-    let rivals = found.filter(|each| each.note.key != nearest.note.key && (each.note.start - nearest.note.start).abs() < select::TOGETHER);
+    let rivals = found.filter(|each| {
+        each.note.key != nearest.note.key && (each.note.start - nearest.note.start).abs() < select::TOGETHER
+    });
     let names: Vec<String> = std::iter::once(nearest).chain(rivals).map(|each| name(&each.note)).collect();
     if names.len() > 1 {
         refuse!("{label} has several notes at {place}; give one pitch of {}", words::list(names, 8));

@@ -36,7 +36,9 @@ impl Operation for Repeat {
         let bars = meter.bars(span);
         let is_whole_bars = meter.span(bars) == span;
         let start_of = |pass: i64| match is_whole_bars {
-            true => meter.bar_start(bars.first.saturating_add((bars.last - bars.first + 1).saturating_mul(pass as u32))),
+            true => {
+                meter.bar_start(bars.first.saturating_add((bars.last - bars.first + 1).saturating_mul(pass as u32)))
+            }
             false => span.start + span.length() * pass,
         };
         let end = match (self.times, self.until) {

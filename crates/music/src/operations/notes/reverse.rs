@@ -37,7 +37,8 @@ impl Operation for Reverse {
         } else {
             for Selected { track, notes } in parts {
                 for (written, old) in as_written(&meter, &notes, span).into_iter().zip(notes) {
-                    let start = (span.start + (span.end - written.end) + (old.note.start - written.start)).max(span.start);
+                    let start =
+                        (span.start + (span.end - written.end) + (old.note.start - written.start)).max(span.start);
                     let length = old.note.length.min(span.end - start).max(Ticks(1));
                     edits.push(NoteEdit::change(track.id, old, |note| (note.start, note.length) = (start, length)));
                 }
@@ -55,7 +56,9 @@ fn as_written(meter: &MeterMap, notes: &[Sounding], span: Span) -> Vec<Span> {
     let written = |(index, each): (usize, &Sounding)| {
         let (start, end) = (starts[index], each.note.span().end);
         let mut later = starts[index..].iter().copied().chain([span.end]).filter(|&next| next > start);
-        let reached = later.find(|&next| next + grid::SIXTEENTH / 2 >= end).filter(|&next| (next - end) * 3 <= (next - start).min(Ticks::BEAT));
+        let reached = later
+            .find(|&next| next + grid::SIXTEENTH / 2 >= end)
+            .filter(|&next| (next - end) * 3 <= (next - start).min(Ticks::BEAT));
         let end = reached.unwrap_or(grids[index].nearest(end).at.max(grids[index].next(start)));
         Span::new(start, end.min(span.end))
     };

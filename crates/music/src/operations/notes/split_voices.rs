@@ -69,11 +69,18 @@ impl Operation for SplitVoices {
                 edits.push(NoteEdit::add(track.id, Note { id: draft.ids.fresh(), key, length, channel, ..old.note }));
             }
             if !folded.is_empty() {
-                draft.say(format!("{}: moved by octaves into its range: {}", draft.score().track_label(track.id), words::list(folded, 3)));
+                draft.say(format!(
+                    "{}: moved by octaves into its range: {}",
+                    draft.score().track_label(track.id),
+                    words::list(folded, 3)
+                ));
             }
         }
         if left_out > 0 {
-            draft.say(format!("{} of {label} had no voice free; name more tracks to keep more", words::count(left_out, "note")));
+            draft.say(format!(
+                "{} of {label} had no voice free; name more tracks to keep more",
+                words::count(left_out, "note")
+            ));
         }
         if self.remove {
             edits.extend(notes.into_iter().map(|old| NoteEdit::remove(source.id, old)));
@@ -86,7 +93,8 @@ impl Operation for SplitVoices {
 impl SplitVoices {
     fn tracks(&self, draft: &mut Draft, source: &Track, thickness: usize) -> Result<Vec<Track>> {
         let label = draft.score().track_label(source.id);
-        let numbered = |count: usize| (1..=count.min(MOST_VOICES + 1)).map(|number| format!("{label} {number}")).collect();
+        let numbered =
+            |count: usize| (1..=count.min(MOST_VOICES + 1)).map(|number| format!("{label} {number}")).collect();
         let names: Vec<String> = match self.to_tracks.as_deref().map(str::trim) {
             None => numbered(thickness.min(8)),
             Some(text) => text.parse().map(numbered).unwrap_or_else(|_| {

@@ -62,7 +62,9 @@ impl Operation for Strum {
                 let gap = (after_ms(&tempo, beat, ms) - beat).min(room / gaps);
                 let first = if self.early { (beat - gap * gaps).max(Ticks::ZERO) } else { beat };
                 let strokes = strings.into_iter().zip(0..);
-                strummed.extend(strokes.map(|(old, place)| Retimed { to: Span::new(first + gap * place, old.note.end()), old }));
+                strummed.extend(
+                    strokes.map(|(old, place)| Retimed { to: Span::new(first + gap * place, old.note.end()), old }),
+                );
             }
             if strummed.is_empty() {
                 draft.say(format!("{} has no chords there", draft.score().track_label(track.id)));

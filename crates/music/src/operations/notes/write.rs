@@ -39,11 +39,11 @@ impl Operation for Write {
         }
         let within = self.selection.span_to_write(draft)?.map(|span| score.meter_map().bars(span));
         let mode = match (self.add, self.clear) {
-(true, true) => refuse!("add keeps the notes that are there and clear removes them; set only one"),
-(true, false) => Mode::Add,
-(false, true) => Mode::Clear,
-(false, false) => Mode::Replace,
-};
+            (true, true) => refuse!("add keeps the notes that are there and clear removes them; set only one"),
+            (true, false) => Mode::Add,
+            (false, true) => Mode::Clear,
+            (false, false) => Mode::Replace,
+        };
         let (edits, spans) =
             Part::new(&score, &track, draft.middle_c()).rewrite(&self.notes, within, mode, &mut draft.ids)?;
         spans.into_iter().for_each(|span| draft.rely_on(track.id, span));

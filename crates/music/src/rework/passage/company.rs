@@ -38,7 +38,7 @@ impl<'a> Route<'a> {
     /// Pedals hang the notes of many instruments, so another track gets their effect instead.
     pub fn with_pedal_in_lengths(&self, draft: &Draft, mut notes: Vec<Sounding>) -> Vec<Sounding> {
         let sustain = Sustain::of(draft.score(), self.from.id);
-notes.iter_mut().for_each(|each| each.note.length = sustain.length(&each.note));
+        notes.iter_mut().for_each(|each| each.note.length = sustain.length(&each.note));
         notes
     }
 }
@@ -48,7 +48,8 @@ impl Passage {
     pub(super) fn moving_lanes(&self, draft: &Draft, track: &Track) -> Vec<(Channel, Control, Vec<Point>)> {
         let lanes = draft.score().targets(track.id).into_iter().filter_map(|target| {
             let Target::Midi(channel, control) = target else { return None };
-            let is_setup = matches!(control, Control::Program | Control::Cc(0 | 6 | 7 | 10 | 32 | 38 | 91..=101 | 120..));
+            let is_setup =
+                matches!(control, Control::Program | Control::Cc(0 | 6 | 7 | 10 | 32 | 38 | 91..=101 | 120..));
             let window = Placement { window: self.span, shift: Ticks::ZERO, timeline: track.id, clip: None };
             let curve = draft.score().curve(track.id, target).0.into_iter().zip(0..);
             let mut points = window.points(&curve.map(|(point, id)| Point { id: Id(id), order: 0, ..point }).collect());
@@ -67,7 +68,13 @@ impl Passage {
     }
 
     /// The curves to set, in order.
-    pub(super) fn controllers(&self, draft: &Draft, route: &Route, spots: &[Spot], source: Source) -> Vec<(Id, Target, Span, Vec<Point>)> {
+    pub(super) fn controllers(
+        &self,
+        draft: &Draft,
+        route: &Route,
+        spots: &[Spot],
+        source: Source,
+    ) -> Vec<(Id, Target, Span, Vec<Point>)> {
         let mut curves = Vec::new();
         for (channel, control, points) in self.moving_lanes(draft, route.from) {
             let is_pedal = matches!(control, Control::Cc(64..=69));
@@ -80,9 +87,12 @@ impl Passage {
             for &spot in spots.iter().filter(|_| route.stays() || !is_pedal) {
                 let landed = self.landed(spot);
                 let span = Span::new(landed.start.max(Ticks::ZERO), landed.end);
-                let place = |point: &Point| Point { at: self.time(spot, point.at).min(span.end - Ticks(1)).max(span.start), ..*point };
+                let place = |point: &Point| Point {
+                    at: self.time(spot, point.at).min(span.end - Ticks(1)).max(span.start),
+                    ..*point
+                };
                 let heard = points.iter().filter(|point| self.time(spot, point.at) <= span.end);
-let mut points: Vec<Point> = heard.map(place).collect();
+                let mut points: Vec<Point> = heard.map(place).collect();
                 // Nothing follows a copy at the song's end to lift its pedal.
                 if is_pedal && points.last().is_some_and(|last| last.value > 0.0) && span.end >= draft.score().end() {
                     points.push(Point::step(Id(0), span.end - Ticks(1), 0.0));
@@ -114,7 +124,8 @@ let mut points: Vec<Point> = heard.map(place).collect();
             }));
         }
         if let Some(end) = spots.last().map(|&spot| self.landed(spot).end).filter(|&end| end < draft.score().end()) {
-            let theirs = switches(route.to, end).pop().filter(|theirs| own.last().is_some_and(|ours| ours.key != theirs.key));
+            let theirs =
+                switches(route.to, end).pop().filter(|theirs| own.last().is_some_and(|ours| ours.key != theirs.key));
             new.extend(theirs.filter(|theirs| theirs.start < end - LEAD_IN).map(|theirs| ahead(&theirs, end)));
         }
         let add = |switch: Note| {

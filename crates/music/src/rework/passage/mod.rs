@@ -10,10 +10,10 @@ use barwright_song::{Bars, Note, Sounding, Span, Target, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::overlaps::{self, Yielding};
-use super::{cite, grid};
 use self::company::Route;
 pub use self::whither::{Whither, shifted};
+use super::overlaps::{self, Yielding};
+use super::{cite, grid};
 use crate::draft::{Draft, NoteEdit};
 use crate::refusal::{Result, refusal, refuse};
 use crate::select::{self, NoteSelection, Selected};
@@ -66,7 +66,8 @@ impl Passage {
     pub fn select(draft: &Draft, selection: &NoteSelection) -> Result<Self> {
         let parts = selection.notes(draft)?;
         let played = grid::bars_of(&draft.score().meter_map(), parts.iter().flat_map(|part| &part.notes));
-        let played = played.ok_or_else(|| refusal!("there are no notes in that selection; read the track to find them"))?;
+        let played =
+            played.ok_or_else(|| refusal!("there are no notes in that selection; read the track to find them"))?;
         Ok(Self { span: selection.place.span(draft)?.unwrap_or(played), parts })
     }
 
@@ -83,7 +84,14 @@ impl Passage {
     }
 
     /// Puts the notes at each of `spots`, on the track `onto` or else on their own.
-    pub fn put(&self, draft: &mut Draft, spots: &[Spot], onto: Option<&Track>, source: Source, landing: Landing) -> Result<()> {
+    pub fn put(
+        &self,
+        draft: &mut Draft,
+        spots: &[Spot],
+        onto: Option<&Track>,
+        source: Source,
+        landing: Landing,
+    ) -> Result<()> {
         let Some(reach) = spots.iter().map(|&spot| self.landed(spot)).reduce(Span::hull) else { return Ok(()) };
         let (before, meter) = (draft.score().clone(), draft.score().meter_map());
         let bars: Bars = select::writable(&before, meter.bars(reach))?;
@@ -102,10 +110,15 @@ impl Passage {
                     notes = route.with_pedal_in_lengths(draft, notes);
                 }
             } else if !self.moving_lanes(draft, &part.track).is_empty() && spots[0].start != self.span.start {
-                draft.say(format!("{}: controllers were not taken along; set controllers for that", before.track_label(part.track.id)));
+                draft.say(format!(
+                    "{}: controllers were not taken along; set controllers for that",
+                    before.track_label(part.track.id)
+                ));
             }
             for (old, played) in part.notes.iter().zip(&notes) {
-                let is_heard = |spot: &&Spot| spot.cut.is_none_or(|cut| self.time(**spot, select::felt_start(old.note.start)) < cut);
+                let is_heard = |spot: &&Spot| {
+                    spot.cut.is_none_or(|cut| self.time(**spot, select::felt_start(old.note.start)) < cut)
+                };
                 for &spot in spots.iter().filter(is_heard) {
                     let new = self.placed(draft, &route.carry(&played.note), spot)?;
                     match source {
@@ -131,7 +144,9 @@ impl Passage {
             }
         }
         if spots.iter().any(|&spot| self.misses_barlines(draft, spot)) {
-            draft.say(format!("The meter differs in {bars}, so the notes keep their rhythm but not their place in the bar"));
+            draft.say(format!(
+                "The meter differs in {bars}, so the notes keep their rhythm but not their place in the bar"
+            ));
         }
         overlaps::store(draft, edits, if source == Source::Kept { Yielding::Edited } else { Yielding::Held });
         for (track, target, span, points) in curves {
@@ -164,7 +179,8 @@ impl Passage {
         let own = self.parts.iter().filter(|part| part.track.id == track.id).flat_map(|part| &part.notes);
         let own: HashSet<_> = own.map(|each| (each.note.id, each.note.start)).collect();
         let mut notes = select::notes(draft.score(), track.id, span);
-        notes.retain(|each| !own.contains(&(each.note.id, each.note.start)) && !select::is_keyswitch(track, &each.note));
+        notes
+            .retain(|each| !own.contains(&(each.note.id, each.note.start)) && !select::is_keyswitch(track, &each.note));
         notes
     }
 
@@ -174,7 +190,7 @@ impl Passage {
         let bars = meter.bars(self.span);
         let mut barlines = (bars.first..=bars.last.saturating_add(1)).map(|bar| meter.bar_start(bar));
         spot.factor == 1.0
- && spot.cut.is_none()
+            && spot.cut.is_none()
             && is_barline(self.span.start)
             && is_barline(spot.start)
             && barlines.any(|at| at <= self.span.end && !is_barline(self.time(spot, at)))

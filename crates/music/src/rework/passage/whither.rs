@@ -51,15 +51,18 @@ fn position(draft: &Draft, text: &str) -> Result<Ticks> {
 /// Reads `2 bars`, `1 beat`, `1/8` or `15ms`, with or without a sign, as the time that far from `from`.
 pub fn shifted(draft: &Draft, from: Ticks, text: &str) -> Result<Ticks> {
     let (meter, folded) = (draft.score().meter_map(), words::folded(text));
-    let wrong = || refusal!("\"{}\" is not a distance; write such as 2 bars, 1 beat, -1/8 or 15ms", text.escape_debug());
+    let wrong =
+        || refusal!("\"{}\" is not a distance; write such as 2 bars, 1 beat, -1/8 or 15ms", text.escape_debug());
     let amount = |unit: &str| {
-        let number = folded.strip_suffix(unit).or(folded.strip_suffix('s')?.strip_suffix(unit))?;
+        let number = folded.strip_suffix(unit).or_else(|| folded.strip_suffix('s')?.strip_suffix(unit))?;
         number.trim().parse::<f64>().ok().filter(|number| number.abs() <= 100_000.0)
     };
     if let Some(bars) = amount("bar").filter(|bars| bars.fract() == 0.0) {
         let bar = meter.bar_at(from);
         let to = u32::try_from(i64::from(bar) + bars as i64).ok().filter(|&to| to > 0);
-        let to = to.ok_or_else(|| refusal!("that is before bar 1; go back at most {}", words::count(bar as usize - 1, "bar")))?;
+        let to = to.ok_or_else(|| {
+            refusal!("that is before bar 1; go back at most {}", words::count(bar as usize - 1, "bar"))
+        })?;
         return Ok(meter.bar_start(to) + (from - meter.bar_start(bar)));
     }
     match (amount("beat"), amount("ms"), folded.strip_prefix('-')) {
@@ -69,4 +72,3 @@ pub fn shifted(draft: &Draft, from: Ticks, text: &str) -> Result<Ticks> {
         _ => Ok(from + parse_length(folded.trim_start_matches('+')).map_err(|_| wrong())?),
     }
 }
-
