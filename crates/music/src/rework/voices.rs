@@ -1,15 +1,21 @@
 //! Deals the notes of a keyboard part out to voices that play one at a time.
 
+use std::ops::RangeInclusive;
+
 use barwright_song::{Sounding, Ticks};
 
-use super::onsets;
+use super::{level, onsets};
 use crate::select::TOGETHER;
 
 /// In semitones of leap: what it costs to cut off a note that a finger holds, and to leave a note out.
 const CUTTING: f64 = 14.0;
 const DROPPING: f64 = 60.0;
-/// A note this far under a melody note that still rings is accompaniment, and so is one this far over a ringing bass.
-const UNDER_MELODY: i32 = 9;
+/// What it costs to give a voice a note that must be moved by octaves into its range.
+const FOLDING: f64 = 8.0;
+/// How far, in semitones, an outer voice leaps for a note that another voice is nearer to.
+const REACH: f64 = 14.0;
+/// A note further than this under a ringing melody may be accompaniment, and one this far over a ringing bass is.
+const UNDER_MELODY: i32 = 4;
 const OVER_BASS: i32 = 5;
 
 #[derive(Clone, Debug)]
@@ -18,6 +24,7 @@ pub struct Voice {
     pub notes: Vec<(Sounding, Ticks)>,
     /// The pitch that it has been playing around.
     register: f64,
+    range: RangeInclusive<u8>,
 }
 
 impl Voice {
@@ -27,8 +34,8 @@ impl Voice {
         (last.note.end() - at > (last.note.length / 4).clamp(TOGETHER, Ticks::BEAT / 2)).then(|| key(last))
     }
 
-    fn ringing(&self, at: Ticks) -> Option<i32> {
-        self.notes.last().filter(|(_, end)| *end > at + TOGETHER * 2).map(|(last, _)| key(last))
+    fn ringing(&self, at: Ticks) -> Option<&Sounding> {
+        self.notes.last().filter(|(_, end)| *end > at + TOGETHER * 2).map(|(last, _)| last)
     }
 
     fn take(&mut self, note: &Sounding, end: Ticks) {
@@ -60,18 +67,18 @@ pub fn thickness(notes: &[Sounding]) -> usize {
     counts.get(counts.len() * 19 / 20).copied().unwrap_or(1)
 }
 
-/// `count` voices from the top down, of which the first has the melody and the last the bass. `ring` says where a note
+/// A voice for each of `ranges`, from the top down, of which the first has the melody and the last the bass. `ring` says where a note
 /// stops sounding. Notes that no voice is free for are left out, doublings first.
-pub fn split(notes: &[Sounding], count: usize, ring: impl Fn(&Sounding) -> Ticks) -> Vec<Voice> {
+pub fn split(notes: &[Sounding], ranges: &[RangeInclusive<u8>], ring: impl Fn(&Sounding) -> Ticks) -> Vec<Voice> {
     let chords = onsets::chords(notes);
-    let mut voices = seated(notes, count);
+    let mut voices = seated(notes, ranges);
     for chord in chords {
         let (at, mut free) = (onsets::start(chord), onsets::by_pitch(chord));
         free.dedup_by_key(|each| each.note.key);
         free.reverse();
         let (melody, bass) = outer(&voices, &free, at);
         let mut seats: Vec<(usize, Sounding)> = Vec::new();
-        seats.extend(free.pop_if(|_| bass).map(|note| (count - 1, note)));
+        seats.extend(free.pop_if(|_| bass).map(|note| (voices.len() - 1, note)));
         seats.extend((melody && !free.is_empty()).then(|| (0, free.remove(0))));
         let mut heard: Vec<i32> = voices.iter().filter_map(|voice| voice.held(at)).collect();
         heard.extend(seats.iter().map(|(_, note)| key(note)));
@@ -86,12 +93,17 @@ pub fn split(notes: &[Sounding], count: usize, ring: impl Fn(&Sounding) -> Ticks
 }
 
 /// Voices spread evenly over the opening's pitches.
-fn seated(notes: &[Sounding], count: usize) -> Vec<Voice> {
+fn seated(notes: &[Sounding], ranges: &[RangeInclusive<u8>]) -> Vec<Voice> {
     let mut keys: Vec<i32> = notes.iter().take(48).map(key).collect();
     keys.sort_unstable();
     let [low, high] = [1, 9].map(|tenths| f64::from(keys.get(keys.len() * tenths / 10).copied().unwrap_or(60)));
-    let register = |place: usize| high - (high - low) * place as f64 / (count.max(2) - 1) as f64;
-    (0..count).map(|place| Voice { notes: Vec::new(), register: register(place) }).collect()
+    let register = |place: usize| high - (high - low) * place as f64 / (ranges.len().max(2) - 1) as f64;
+    ranges
+        .iter()
+        .cloned()
+        .enumerate()
+        .map(|(place, range)| Voice { notes: Vec::new(), register: register(place), range })
+        .collect()
 }
 
 /// Whether the highest of `chord`, which runs downwards, is melody, and whether its lowest is bass.
@@ -101,15 +113,13 @@ fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
         return (false, false);
     };
     let held = || voices.iter().filter_map(|voice| voice.held(at));
-    let melody =
-        held().all(|other| other <= key(high)) && top.ringing(at).is_none_or(|last| last - key(high) <= UNDER_MELODY);
-    let bass =
-        held().all(|other| other >= key(low)) && bottom.ringing(at).is_none_or(|last| key(low) - last <= OVER_BASS);
-    // A hand that plays alone is not both: a note far from an outer voice, and near an inner one, is left to that.
+    let melody = held().all(|other| other <= key(high)) && !top.ringing(at).is_some_and(|last| accompanies(high, last));
+    let bass = held().all(|other| other >= key(low))
+        && bottom.ringing(at).is_none_or(|last| key(low) - key(last) <= OVER_BASS);
+    // A full chord has both. But one hand's figure, far from an outer voice and nearer an inner one, is left to that.
     let belongs = |voice: &Voice, note: &Sounding| {
-        voices.len() < 3
-            || voice.distance(note) <= 14.0
-            || voices.iter().all(|other| other.distance(note) >= voice.distance(note))
+        let is_nearest = voices.iter().all(|other| other.distance(note) >= voice.distance(note));
+        voices.len() < 3 || chord.len() >= 3 || voice.distance(note) <= REACH || is_nearest
     };
     let melody = melody && (f64::from(key(high)) > top.register || belongs(top, high));
     let bass = bass && (f64::from(key(low)) < bottom.register || belongs(bottom, low));
@@ -121,6 +131,13 @@ fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
         }
         _ => (melody, bass),
     }
+}
+
+/// Whether `note` is accompaniment under a `melody` note that still rings: well below it, and softer or much quicker.
+fn accompanies(note: &Sounding, melody: &Sounding) -> bool {
+    let (drop, is_softer) = (key(melody) - key(note), level(&note.note) < level(&melody.note) * 0.88);
+    let is_figure = is_softer || note.note.length * 3 < melody.note.length;
+    drop > UNDER_MELODY && is_figure
 }
 
 /// The cheapest way to give `notes` to `voices`, both from the top down, without crossing. Pairs are voice and note.
@@ -140,7 +157,10 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
             }
     };
     let taking = |voice: &Voice, note: &Sounding| {
-        voice.distance(note).min(20.0) + if voice.held(at).is_some() { CUTTING } else { 0.0 }
+        // Past an octave one leap is much like another, and none should cost a note.
+        let leap = voice.distance(note).min(12.0) + voice.distance(note) / 8.0;
+        let folding = if voice.range.contains(&note.note.key.number()) { 0.0 } else { FOLDING };
+        leap + folding + if voice.held(at).is_some() { CUTTING } else { 0.0 }
     };
     // `best[n]` is the cheapest way to deal the first n notes to the voices so far.
     let mut best: Vec<(f64, Vec<(usize, usize)>)> = vec![(0.0, Vec::new())];

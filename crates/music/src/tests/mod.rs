@@ -8,6 +8,7 @@ mod harmony;
 mod notation;
 mod notes;
 mod pedal;
+mod reworking;
 mod selecting;
 mod takes;
 

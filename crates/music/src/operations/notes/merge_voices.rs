@@ -40,6 +40,12 @@ impl Operation for MergeVoices {
             refuse!("those notes are all on that track already; name the tracks to merge, with commas");
         }
         let source = if self.keep { Source::Kept } else { Source::Taken };
-        passage.put(draft, &[Spot::at(passage.span.start)], Some(&track), source, Landing::default())
+        passage.put(
+            draft,
+            &[Spot::at(passage.span.start)],
+            Some(&track),
+            source,
+            Landing { is_merge: true, ..Landing::default() },
+        )
     }
 }

@@ -55,15 +55,16 @@ impl Operation for SplitVoices {
         let (sustain, song_end) = (Sustain::of(draft.score(), source.id), draft.score().end());
         // The pedal may hold a note into the bars that follow, where the new parts may have music of their own.
         let ring = |note: &Note| (note.start + sustain.length(note)).min(span.end.min(song_end).max(note.end()));
-        let voices = voices::split(&notes, tracks.len(), |each| ring(&each.note));
+        let ranges: Vec<_> = tracks.iter().map(|_| 0..=127).collect();
+        let voices = voices::split(&notes, &ranges, |each| ring(&each.note));
         let left_out = notes.len() - voices.iter().map(|voice| voice.notes.len()).sum::<usize>();
         let mut edits = Vec::new();
-        for (track, voice) in tracks.iter().zip(voices) {
+        for ((track, range), voice) in tracks.iter().zip(&ranges).zip(voices) {
             edits.extend(self.cleared(draft, track, span)?);
-            let (range, channel) = (range(draft, track), select::home_channel(draft.score(), track));
+            let channel = select::home_channel(draft.score(), track);
             let mut folded = Vec::new();
             for (old, end) in voice.notes {
-                let key = repitch::playable(draft, track, &old.note, Some(fold(old.note.key, &range)))?;
+                let key = repitch::playable(draft, track, &old.note, Some(fold(old.note.key, range)))?;
                 let length = (end - old.note.start).max(Ticks(1));
                 folded.extend((key != old.note.key).then(|| cite(draft, &old.note)));
                 edits.push(NoteEdit::add(track.id, Note { id: draft.ids.fresh(), key, length, channel, ..old.note }));
@@ -128,12 +129,8 @@ impl SplitVoices {
     }
 }
 
-fn range(_draft: &Draft, _track: &Track) -> RangeInclusive<Key> {
-    Key::from_bits(0)..=Key::from_bits(127)
-}
-
 /// The nearest octave of `key` that is in `range`.
-fn fold(key: Key, range: &RangeInclusive<Key>) -> Key {
+fn fold(key: Key, range: &RangeInclusive<u8>) -> Key {
     let octaves = (0..11).flat_map(|octave| [12 * octave, -12 * octave]);
-    octaves.filter_map(|by| key.transposed(by)).find(|key| range.contains(key)).unwrap_or(key)
+    octaves.filter_map(|by| key.transposed(by)).find(|key| range.contains(&key.number())).unwrap_or(key)
 }

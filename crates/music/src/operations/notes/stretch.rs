@@ -39,7 +39,7 @@ impl Operation for Stretch {
             _ => refuse!("give either factor, such as 2, or the bars to fill"),
         };
         let spot = Spot { factor: within("factor", Some(factor), 1.0, 0.0625, 16.0)?, ..Spot::at(start) };
-        let landing = Landing { replace: self.replace, controllers: !self.selection.is_narrowed() };
+        let landing = Landing { replace: self.replace, controllers: !self.selection.is_narrowed(), is_merge: false };
         passage.put(draft, &[spot], None, Source::Taken, landing)
     }
 }

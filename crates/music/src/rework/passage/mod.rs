@@ -33,6 +33,9 @@ pub struct Landing {
     /// Take controllers and keyswitches along
     #[serde(default)]
     pub controllers: bool,
+    /// Joining the notes that are there is the point, and goes without saying.
+    #[serde(skip)]
+    pub is_merge: bool,
 }
 
 pub struct Passage {
@@ -137,7 +140,8 @@ impl Passage {
                 let there = self.others(draft, to, reach);
                 if landing.replace {
                     edits.extend(there.into_iter().map(|other| NoteEdit::remove(to.id, other)));
-                } else if !there.is_empty() && !(to.id == part.track.id && reach.overlaps(self.span)) {
+                } else if !(there.is_empty() || landing.is_merge || to.id == part.track.id && reach.overlaps(self.span))
+                {
                     let (label, count) = (before.track_label(to.id), words::count(there.len(), "note"));
                     draft.say(format!("{label} keeps the {count} that it had in {bars}; set replace to remove them"));
                 }
