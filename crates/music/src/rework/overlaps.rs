@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use barwright_song::{Entry, Id, Note, Sounding, Span, Ticks};
+use barwright_song::{Entry, Id, MeterMap, Note, Sounding, Span, Ticks};
 
 use crate::draft::{Draft, NoteEdit};
-use crate::select::TOGETHER;
+use crate::select::{TOGETHER, felt_start};
 use crate::words;
 
 /// What gives way when an edited note lands on one that is held on the same key, and was not edited.
@@ -27,12 +27,12 @@ pub fn store(draft: &mut Draft, edits: Vec<NoteEdit>, yielding: Yielding) {
     for edit in edits.into_iter().filter(|edit| edit.old.as_ref().map(|old| &old.note) != edit.new.as_ref()) {
         by_track.entry(edit.track).or_default().push(edit);
     }
-    let mut settled = Vec::new();
+    let (meter, mut settled) = (draft.score().meter_map(), Vec::new());
     for (track, edits) in by_track {
         let mut slots = with_neighbours(draft, track, edits);
         let count = |slots: &[Slot]| slots.iter().filter(|slot| slot.edit.new.is_some()).count();
         let wanted = count(&slots);
-        settle(&mut slots, yielding);
+        settle(&mut slots, yielding, &meter);
         if count(&slots) < wanted {
             let merged = words::count(wanted - count(&slots), "note");
             let label = draft.score().track_label(track);
@@ -58,7 +58,7 @@ fn with_neighbours(draft: &Draft, track: Id, edits: Vec<NoteEdit>) -> Vec<Slot> 
     slots
 }
 
-fn settle(slots: &mut [Slot], yielding: Yielding) {
+fn settle(slots: &mut [Slot], yielding: Yielding, meter: &MeterMap) {
     let mut held: Vec<usize> = Vec::new();
     for index in 0..slots.len() {
         let (earlier, rest) = slots.split_at_mut(index);
@@ -67,14 +67,14 @@ fn settle(slots: &mut [Slot], yielding: Yielding) {
             |other: &Note| (other.channel, other.key) == (note.channel, note.key) && other.end() > note.start;
         held.retain(|&other| earlier[other].edit.new.as_ref().is_some_and(still_sounds));
         for &other in &held {
-            part(&mut earlier[other], &mut rest[0], yielding);
+            part(&mut earlier[other], &mut rest[0], yielding, meter);
         }
         held.push(index);
     }
 }
 
 /// Ends the overlap of two notes on one key, unless they came that way.
-fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding) {
+fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding, meter: &MeterMap) {
     let overlapped = (first.edit.old.as_ref().zip(second.edit.old.as_ref())).is_some_and(|(a, b)| {
         (a.note.channel, a.note.key) == (b.note.channel, b.note.key) && a.note.span().overlaps(b.note.span())
     });
@@ -85,6 +85,8 @@ fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding) {
     let lead = late.start - early.start;
     let is_unison = lead < (TOGETHER / 2).min(early.length.min(late.length) / 2).max(Ticks(1));
     let overlap = early.end() - late.start;
+    let bar = |at: Ticks| meter.bar_at(felt_start(at));
+    let can_wait = overlap < late.length / 2 && bar(early.end()) == bar(late.start);
     match (first.is_edited, second.is_edited) {
         (true, false) if is_unison => first.edit.new = None,
         (true, true) if is_unison => {
@@ -92,7 +94,7 @@ fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding) {
             second.edit.new = None;
         }
         (false, _) if is_unison => second.edit.new = None,
-        (false, true) if overlap < late.length / 2 && (yielding == Yielding::Edited || overlap < TOGETHER) => {
+        (false, true) if can_wait && (yielding == Yielding::Edited || overlap < TOGETHER) => {
             (late.start, late.length) = (early.end(), late.length - overlap);
         }
         (false, true) if yielding == Yielding::Edited => second.edit.new = None,

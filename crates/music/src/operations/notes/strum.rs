@@ -41,7 +41,8 @@ impl Operation for Strum {
     fn run(self, draft: &mut Draft) -> Result<()> {
         let ms = within("ms", self.ms, 15.0, 0.0, 500.0)?;
         let (tempo, meter) = (draft.score().tempo_map(), draft.score().meter_map());
-        let mut retiming = Retiming::new(self.selection.place.span(draft)?);
+        let span = self.selection.place.span(draft)?;
+        let (mut retiming, end) = (Retiming::new(span), span.unwrap_or(Span::ALL).end);
         for Selected { track, notes } in self.selection.pitched(draft, "")? {
             let mut chords = onsets::chords(&notes);
             chords.retain(|chord| chord.len() > 1);
@@ -57,7 +58,7 @@ impl Operation for Strum {
                     _ => {}
                 }
                 let gaps = strings.len() as i64 - 1;
-                let room = chord.iter().map(|each| each.note.end() - beat).min().unwrap_or_default() / 2;
+                let room = chord.iter().map(|each| each.note.end().min(end) - beat).min().unwrap_or_default() / 2;
                 let room = if self.early { room.min(grid::EIGHTH) } else { room };
                 let gap = (after_ms(&tempo, beat, ms) - beat).min(room / gaps);
                 let first = if self.early { (beat - gap * gaps).max(Ticks::ZERO) } else { beat };
