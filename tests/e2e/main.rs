@@ -7,6 +7,7 @@ mod commands;
 mod dawproject;
 mod jobs;
 mod layering;
+mod maps;
 mod midi;
 mod render;
 mod store;

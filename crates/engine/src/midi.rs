@@ -37,7 +37,7 @@ pub struct Timed {
 
 /// What `track` plays in `within`, in the order to send it.
 ///
-/// It stands alone: controllers are brought to the values that they have at the start, notes are cut to `within`,
+/// It stands alone: controllers and keyswitches are brought to where they are at the start, notes are cut to `within`,
 /// pedals are let up at the end, and each key alternates between on and off. A key that is struck while it is down is
 /// let go first, and then stays down until the last of those notes ends. A drum hit from before the start is left out.
 pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
@@ -56,6 +56,12 @@ pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
     let mut notes = score.notes(track, within);
     let is_drum = |note: &Note| score.track(track).is_some_and(|track| track.plays_drums_on(note.channel));
     notes.retain(|note| note.start >= within.start || (note.end() - within.start >= SHORTEST_CHASE && !is_drum(note)));
+    // The instrument may have been left in any articulation, so the last keyswitch goes again, ahead of every note.
+    let switches = score.keyswitches_at(track, within.start);
+    let is_chased =
+        |note: &Note| switches.iter().any(|switch| (switch.channel, switch.key) == (note.channel, note.key));
+    notes.retain(|note| note.start >= within.start || !is_chased(note));
+    notes.splice(..0, switches.iter().cloned());
     for note in separate(notes, within) {
         let Note { channel, key, velocity, .. } = note;
         let release = note.release.unwrap_or(Velocity::from_midi(64));
@@ -63,7 +69,14 @@ pub fn midi_events(score: &Score, track: Id, within: Span) -> Vec<Timed> {
         events.push(Placed::new(note.end(), note.order[1], Midi::NoteOff { channel, key, velocity: release }));
     }
     let chased = chase(in_order(earlier)).into_iter().map(|midi| Timed { at: within.start, midi });
-    let mut events: Vec<Timed> = chased.chain(in_order(events)).collect();
+    let mut events: Vec<Timed> = in_order(events).collect();
+    let turn = |event: &Timed| match event.midi {
+        Midi::NoteOn { channel, key, .. } => switches.iter().position(|own| (own.channel, own.key) == (channel, key)),
+        _ => None,
+    };
+    let opening = events.partition_point(|event| event.at <= within.start);
+    events[..opening].sort_by_key(|event| turn(event).unwrap_or(usize::MAX));
+    events.splice(..0, chased);
     let end = events.last().map_or(within.start, |last| last.at).max(score.end()).min(within.end);
     let lifted = pedals_down(&events).map(|(channel, control)| Midi::Control { channel, control, value: 0 });
     events.extend(lifted.map(|midi| Timed { at: end, midi }));

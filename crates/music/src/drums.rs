@@ -104,3 +104,17 @@ pub fn key(track: &Track, name: &str) -> Option<Key> {
     let own = names(track).into_iter().find(|(own, _)| *own == name);
     own.map(|(_, key)| key).or(other.map(|&(_, key)| Key::from_bits(key)))
 }
+
+/// The key of `to` that has the drum which `key` is on `from`.
+pub fn counterpart(from: &Track, key: Key, to: &Track) -> Option<Key> {
+    // "Bass Drum" and "BD" meet at General MIDI's key for them.
+    let general = |name: &str| {
+        let listed = GENERAL_MIDI.iter().copied().zip(FIRST..).chain(OTHER_NAMES);
+        listed.into_iter().find(|(known, _)| *known == name).map(|(_, number)| number)
+    };
+    let (name, _) = names(from).into_iter().find(|(_, own)| *own == key)?;
+    let theirs = names(to);
+    let same = theirs.iter().find(|(other, _)| *other == name);
+    same.or_else(|| theirs.iter().find(|(other, _)| general(other).is_some_and(|key| general(&name) == Some(key))))
+        .map(|&(_, key)| key)
+}

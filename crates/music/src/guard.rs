@@ -3,6 +3,7 @@
 use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
 use barwright_song::{Curve, Entry, Id, Scope, Score, Song, Sorted, Span, Ticks, Track};
 
+use crate::articulations::delay;
 use crate::refusal::{Result, refuse};
 use crate::{select, takes};
 
@@ -29,7 +30,8 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
         if !scope.tracks.is_empty() && !scope.tracks.contains(&track.id) {
             return outside(old, scope, &label);
         }
-        if let Some(at) = scope.span.and_then(|span| stray(track, &diff, span)) {
+        let lead_in = LEAD_IN + delay::longest_lead(old, track.id).max(delay::longest_lead(new, track.id));
+        if let Some(at) = scope.span.and_then(|span| stray(track, &diff, span, lead_in)) {
             return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
         }
         if let Some(at) = scope.span.and_then(|span| late_point(old, new, track.id, &diff, span)) {
@@ -90,23 +92,23 @@ fn stray_entry<T: Entry>(old: &Sorted<T>, new: &Sorted<T>, span: Span) -> Option
 }
 
 /// Where the first change outside `span` is.
-fn stray(track: &Track, diff: &TrackDiff, span: Span) -> Option<Ticks> {
-    let with_lead_in = Span::new(span.start - LEAD_IN, span.end);
-    let was_inside = |start: Ticks| span.contains(select::felt_start(start));
+fn stray(track: &Track, diff: &TrackDiff, span: Span, lead_in: Ticks) -> Option<Ticks> {
+    let with_lead_in = Span::new(span.start - lead_in, span.end);
+    let was_inside = |note: &barwright_song::Note| span.contains(select::felt_start(note.as_written().start));
     let removed = diff
         .removed
         .iter()
-        .filter(|old| !(was_inside(old.start) || select::is_keyswitch(track, old) && with_lead_in.contains(old.start)));
+        .filter(|old| !(was_inside(old) || select::is_keyswitch(track, old) && with_lead_in.contains(old.start)));
     // A note that leads in may be shortened or lengthened to meet the new ones, but not moved or retuned.
     let meets = |old: &barwright_song::Note, new: &barwright_song::Note| {
         old.end() > span.start && (old.start, old.key) == (new.start, new.key)
     };
     let changed = diff.changed.iter().filter(|(old, new)| {
-        !(was_inside(old.start) && with_lead_in.contains(new.start) || meets(old, new) && old.start < span.start)
+        !(was_inside(old) && with_lead_in.contains(new.start) || meets(old, new) && old.start < span.start)
     });
     let added = diff.added.iter().filter(|new| !with_lead_in.contains(new.start));
     let notes = removed
-        .chain(changed.flat_map(|(old, new)| [old, new]).filter(|note| !was_inside(note.start)))
+        .chain(changed.flat_map(|(old, new)| [old, new]).filter(|note| !was_inside(note)))
         .chain(added)
         .map(|note| note.start);
     // A lane that had no value before keeps the one that it is restored to, so only where a change starts counts.

@@ -2,6 +2,7 @@
 
 mod add_tracks;
 mod arguments;
+mod articulations;
 mod curves;
 mod draft;
 mod drums;
@@ -28,6 +29,7 @@ mod tests;
 
 pub use add_tracks::add_tracks;
 pub use arguments::{Argument, ArgumentKind};
+pub use articulations::library::{MapKind, MapLibrary, MapToSave};
 pub use draft::Context;
 pub use notation::GUIDE;
 pub use operation::{Definition, Outcome};

@@ -8,10 +8,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{self, Argument};
+use crate::articulations::delay;
 use crate::draft::{Context, Draft};
 use crate::refusal::{Result, refusal};
 use crate::select::Selection;
-use crate::{guard, report, takes};
+use crate::{MapToSave, guard, report, takes};
 
 /// A struct of arguments. Its doc comments are the help that people and models read.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema {
@@ -58,6 +59,8 @@ pub struct Outcome {
     pub patch: Patch,
     /// A query's answer, or what the patch really changes.
     pub text: String,
+    /// For the caller to put with the user's saved maps.
+    pub to_save: Option<MapToSave>,
 }
 
 impl Outcome {
@@ -127,7 +130,8 @@ impl Definition {
     fn run_on(&self, song: &Song, arguments: Value, options: &Options, context: &Context) -> Result<Outcome> {
         let mut draft = Draft::new(song, context);
         draft.every_pass = options.every_pass;
-        (self.run)(arguments, &mut draft)?;
+        delay::on_the_grid(&mut draft, |draft| (self.run)(arguments, draft))?;
+        let to_save = draft.to_save.take();
         let (edited, reads, said) = draft.finish();
         if let Some(own) = &context.agent {
             guard::check(&song.score, &edited.score, &context.scope, own)?;
@@ -138,7 +142,7 @@ impl Definition {
             limits::check(&edited.score).map_err(|error| refusal!("{error}"))?;
         }
         let changes = (!self.is_query).then(|| report::describe_song(song, &edited, context.middle_c));
-        Ok(Outcome { patch, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })
+        Ok(Outcome { patch, to_save, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })
     }
 
     /// Runs on the song as the take would have it, and stores the result as that take.

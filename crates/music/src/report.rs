@@ -3,6 +3,7 @@
 use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
 use barwright_song::{Curve, Entry, Id, Note, Score, Song, Span, Ticks, Track};
 
+use crate::articulations::delay;
 use crate::lanes::Lane;
 use crate::notation::{Detail, Part, curve};
 use crate::{overview, select, takes, words};
@@ -95,6 +96,8 @@ fn settings(old: &Track, new: &Track) -> String {
         ),
         (old.pan != new.pan, format!("pan {}", words::decimal(100.0 * new.pan.pan_of(new.pan.value), 0))),
         (old.mute != new.mute, if new.mute.is_on() { "muted" } else { "unmuted" }.to_owned()),
+        (old.articulations != new.articulations, "articulation map changed".to_owned()),
+        (old.drum_names != new.drum_names, "drum map changed".to_owned()),
         (old.devices != new.devices, "devices changed".to_owned()),
         (old.sends != new.sends || old.output != new.output, "routing changed".to_owned()),
         (old.rank != new.rank || old.parent != new.parent, "moved".to_owned()),
@@ -107,13 +110,15 @@ fn track_lines(old: &Score, new: &Score, id: Id, middle_c: i8, with_bars: bool) 
     let Some(track) = new.track(id) else { return Vec::new() };
     let (diff, meter, label) = (TrackDiff::new(old, new, id), new.meter_map(), new.track_label(id));
     let mut lines = Vec::new();
-    let mut bars: Vec<u32> = diff.notes().map(|note| meter.bar_at(select::felt_start(note.start))).collect();
+    let mut bars: Vec<u32> =
+        diff.notes().map(|note| meter.bar_at(select::felt_start(note.as_written().start))).collect();
     bars.sort_unstable();
     bars.dedup();
     if let Some((&first, &last)) = bars.first().zip(bars.last()) {
         lines.push(format!("{label}, {}: {}", barwright_song::Bars { first, last }, note_counts(&diff)));
     }
-    let parts = [old, new].map(|score| Part::new(score, score.track(id).unwrap_or(track), middle_c));
+    let written = [old, new].map(delay::as_written);
+    let parts = written.each_ref().map(|score| Part::new(score, score.track(id).unwrap_or(track), middle_c));
     let before_bars = lines.len();
     for &bar in bars.iter().take(if with_bars { BARS_SHOWN } else { 0 }) {
         let [before, after] =

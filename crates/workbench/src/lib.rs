@@ -9,6 +9,7 @@ mod exchange;
 mod files;
 mod guest;
 mod invocation;
+mod maps;
 mod model;
 mod protocol;
 mod session;

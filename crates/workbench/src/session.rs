@@ -1,6 +1,7 @@
 //! A song file that is open for editing.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use barwright_music::{Context, Outcome, report};
 use barwright_song::{
@@ -12,6 +13,7 @@ use barwright_store::{Author, LogEntry, Store, StoreError, Turn, Undone};
 use crate::actions::Services;
 use crate::error::{Error, Result};
 use crate::files::{self, Format, Loaded};
+use crate::maps::SavedMaps;
 use crate::settings::Settings;
 use crate::{Invocation, SongState, exchange};
 
@@ -88,7 +90,12 @@ impl Session {
         if let Some(acted) = invocation.act(Services { session: self, turn, context }) {
             return acted;
         }
-        let first = invocation.run_with(self.song(), context)?;
+        let maps = Arc::new(SavedMaps::under(&self.home));
+        let context = &Context { maps: Some(maps.clone()), ..context.clone() };
+        let mut first = invocation.run_with(self.song(), context)?;
+        if let Some(map) = &first.to_save {
+            first.text += &format!("\nSaved for other songs as \"{}\", in {}", map.name, maps.save(map)?.display());
+        }
         if first.patch.is_empty() {
             return Ok(first);
         }
@@ -139,7 +146,13 @@ impl Session {
 }
 
 pub(crate) fn context(scope: &Scope, middle_c: i8) -> Context {
-    Context { scope: scope.clone(), middle_c, seed: fastrand::u64(..), agent: None }
+    Context {
+        scope: scope.clone(),
+        middle_c,
+        seed: fastrand::u64(..),
+        agent: None,
+        maps: Some(Arc::new(SavedMaps::under(&barwright_link::home()))),
+    }
 }
 
 /// With its arguments the wrong way round, `import --force` would otherwise overwrite the DAW's file.

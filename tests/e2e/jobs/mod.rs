@@ -30,6 +30,11 @@ macro_rules! tests {
 tests! {
     // Controllers and articulations
     1 swell,
+    2 phrase_shapes,
+    3 smaller_ride,
+    5 keyswitches,
+    6 delays,
+    7 another_library,
 
     // Notes and feel
 

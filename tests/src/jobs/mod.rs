@@ -2,6 +2,7 @@
 //!
 //! The tests give each a reference list of operations. `cargo xtask eval` gives the same requests to a real model.
 
+mod articulations;
 mod checks;
 mod controllers;
 mod dump;
@@ -41,7 +42,8 @@ pub struct Job {
 
 /// In order of number.
 pub fn all() -> Vec<Job> {
-    let mut all = [notes::JOBS, controllers::JOBS, harmony::JOBS, structure::JOBS, checks::JOBS].concat();
+    let mut all =
+        [notes::JOBS, controllers::JOBS, articulations::JOBS, harmony::JOBS, structure::JOBS, checks::JOBS].concat();
     all.sort_by_key(|job| job.number);
     all
 }

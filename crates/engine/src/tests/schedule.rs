@@ -66,3 +66,19 @@ fn a_ramp_is_sent_in_steps_and_joined_midway() {
     song.lane("A", Target::Midi(Channel::FIRST, Control::Cc(1)), &[(0.0, 0.0, true), (4.0, 4.0 / 127.0, false)]);
     assert_eq!(played(&mut song, Span::from_beats(1.5, 8.0)), "1.5:cc1=1 2:cc1=2 3:cc1=3 4:cc1=4");
 }
+
+#[test]
+fn a_range_starts_with_the_last_keyswitch() {
+    use barwright_song::{Articulation, ArticulationMap, Key, Switch, Track};
+
+    let mut song = Sketch::new();
+    song.note("A", 100, 0.0, 0.1).note("A", 101, 1.0, 0.1).note("A", 103, 1.0, 0.1).note("A", 60, 2.0, 8.0);
+    let choose = |keys: &[u8]| Articulation {
+        switches: keys.iter().map(|&key| Switch::Key { key: Key::from_bits(key), velocity: 100 }).collect(),
+        ..Articulation::default()
+    };
+    let map = ArticulationMap { articulations: vec![choose(&[100]), choose(&[101, 103])], ..Default::default() };
+    let track = song.score.tracks.iter().find(|track| track.name == "A").unwrap().clone();
+    song.score.tracks.insert(Track { articulations: Some(map), ..track });
+    assert_eq!(played(&mut song, Span::from_beats(4.0, 8.0)), "4:+101 4:+103 4:+60 4.03125:-101 4.03125:-103 8:-60");
+}

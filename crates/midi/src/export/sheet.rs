@@ -91,6 +91,7 @@ impl Sheet {
         sheet.runs.extend(source.map(|source| source.leftovers.iter().filter_map(|e| window.keep(e)).collect()));
         if let Some(track) = slot.track {
             sheet.notes = score.notes(track.id, window.span).into_iter().filter_map(|note| window.cut(note)).collect();
+            chase_keyswitches(&mut sheet.notes, score.keyswitches_at(track.id, window.span.start), window);
             sheet.runs.push(score.events(track.id).iter().filter_map(|event| window.keep(event)).collect());
             sheet.runs.extend(controls::runs(score, track.id, window));
         }
@@ -107,6 +108,22 @@ impl Sheet {
         let events = self.runs.iter().flatten().filter(|event| event.place != Place::Sample).map(|event| event.at);
         self.notes.iter().flat_map(|note| [note.start, note.end()]).chain(events)
     }
+}
+
+/// Puts the keyswitches that are in force ahead of all the notes at the window's start.
+fn chase_keyswitches(notes: &mut Vec<Note>, switches: Vec<Note>, window: Window) {
+    let (start, count) = (window.span.start - window.zero, switches.len() as u16);
+    let is_same = |a: &Note, b: &Note| (a.channel, a.key) == (b.channel, b.key);
+    notes.retain(|note| note.start > start || !switches.iter().any(|switch| is_same(switch, note)));
+    for note in notes.iter_mut().filter(|note| note.start == start && note.order[0] > 0) {
+        note.order[0] = note.order[0].saturating_add(count);
+    }
+    for (switch, turn) in switches.into_iter().zip(1..) {
+        let again =
+            notes.iter().find(|note| is_same(note, &switch)).map_or(window.span.end - window.zero, |note| note.start);
+        notes.push(Note { start, length: switch.length.min(again - start), order: [turn, 0], ..switch });
+    }
+    notes.sort_by_key(|note| (note.start, note.key, note.length));
 }
 
 /// The first track of a file is named after the song, unless it has notes.

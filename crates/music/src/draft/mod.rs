@@ -2,7 +2,10 @@
 
 mod clips;
 mod curves;
+mod maps;
 mod notes;
+
+use std::sync::Arc;
 
 use barwright_song::{Aspect, Id, IdSource, Scope, Score, Song, Sorted, Span, Take, Ticks};
 
@@ -10,6 +13,7 @@ pub(crate) use curves::splice;
 pub(crate) use notes::NoteEdit;
 
 use crate::pitch::Spelling;
+use crate::{MapLibrary, MapToSave};
 
 /// What an operation needs besides the song and its arguments.
 #[derive(Clone, Debug)]
@@ -22,12 +26,14 @@ pub struct Context {
     pub seed: u64,
     /// Present for the agent, which must stay in the scope and off locked tracks. It lists the tracks that it has made.
     pub agent: Option<Vec<Id>>,
+    /// The user's articulation and drum maps.
+    pub maps: Option<Arc<dyn MapLibrary>>,
 }
 
 impl Context {
     /// For a person, in scientific pitch.
     pub fn new(scope: Scope, seed: u64) -> Self {
-        Self { scope, middle_c: 4, seed, agent: None }
+        Self { scope, middle_c: 4, seed, agent: None, maps: None }
     }
 }
 
@@ -37,6 +43,7 @@ pub(crate) struct Draft<'a> {
     pub ids: IdSource,
     /// An edit to a looped or aliased clip is heard in all its passes.
     pub every_pass: bool,
+    pub to_save: Option<MapToSave>,
     reads: Vec<Aspect>,
     said: Vec<String>,
 }
@@ -48,6 +55,7 @@ impl<'a> Draft<'a> {
             context,
             ids: IdSource::seeded(context.seed),
             every_pass: false,
+            to_save: None,
             reads: Vec::new(),
             said: Vec::new(),
         }

@@ -31,7 +31,8 @@ impl Part<'_> {
     /// The notes of each bar in `span` that has any, in order of shown start and key.
     pub(super) fn shown(&self, span: Span, detail: Detail) -> BTreeMap<u32, Vec<Shown>> {
         let mut bars: BTreeMap<u32, Vec<Shown>> = BTreeMap::new();
-        for real in select::notes(self.score, self.track.id, span) {
+        let notes = select::notes(self.score, self.track.id, span).into_iter();
+        for real in notes.filter(|real| !select::is_keyswitch(self.track, &real.note)) {
             let shown = Shown { start: real.note.start, length: real.note.length, real };
             bars.entry(self.meter.bar_at(select::felt_start(shown.start))).or_default().push(shown);
         }

@@ -47,6 +47,11 @@ impl Part<'_> {
                     line.bar
                 );
             }
+            let is_switch = |note: &&Written| self.track.articulations.iter().any(|map| map.is_keyswitch(note.key));
+            if let Some(note) = line.notes.iter().find(is_switch) {
+                let name = self.spelling(line.bar).name(note.key);
+                refuse!("bar {}: {name} is a keyswitch of this track; leave it out, and use articulate", line.bar);
+            }
             by_bar.entry(line.bar).or_default().push(line);
         }
         if by_bar.is_empty() {

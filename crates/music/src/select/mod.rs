@@ -39,6 +39,14 @@ impl Selection {
         Ok(ids.into_iter().filter_map(|id| score.track(id).cloned()).collect())
     }
 
+    /// For operations that should not go to every track just because none was named.
+    pub fn named_tracks(&self, draft: &Draft) -> Result<Vec<Track>> {
+        match self.track.is_none() && draft.scope().tracks.is_empty() {
+            true => Ok(vec![self.one_track(draft)?]),
+            false => self.tracks(draft),
+        }
+    }
+
     /// For operations that cannot mean several.
     pub fn one_track(&self, draft: &Draft) -> Result<Track> {
         let mut tracks = self.tracks(draft)?;

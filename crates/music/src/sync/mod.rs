@@ -92,6 +92,7 @@ fn finish(song: &Song, theirs: Score, moves: &[moves::Move], mut draft: Draft) -
         }
         false => merge::merge(&song.baseline, &song.score, &theirs, moves, &mut draft),
     };
+    crate::articulations::delay::remember(&mut draft, &song.score);
     let score = draft.score().clone();
     limits::check(&score).map_err(|why| refusal!("with both sides' changes, {why}"))?;
     let changes = report::describe(&song.score, &score, draft.middle_c());

@@ -1,14 +1,17 @@
 //! Operations, run as their callers run them.
 
 mod arranging;
+mod articulations;
 mod clips;
 mod curves;
 mod feel;
 mod harmony;
+mod map_files;
 mod notation;
 mod notes;
 mod pedal;
 mod reworking;
+mod rides;
 mod selecting;
 mod takes;
 
@@ -87,11 +90,19 @@ impl Bench {
         self.song.score.timeline(self.id(track)).clips.iter().cloned().collect()
     }
 
+    pub fn context(&self) -> Context {
+        Context {
+            scope: self.scope.clone(),
+            middle_c: 4,
+            seed: unused(),
+            agent: self.is_agent.then(Vec::new),
+            maps: None,
+        }
+    }
+
     /// Also checks that the patch can be undone.
     pub fn attempt(&mut self, operation: &str, arguments: Value) -> Result<String, Refusal> {
-        let context =
-            Context { scope: self.scope.clone(), middle_c: 4, seed: unused(), agent: self.is_agent.then(Vec::new) };
-        let outcome = crate::operation(operation)?.run(&self.song, &arguments, &context)?;
+        let outcome = crate::operation(operation)?.run(&self.song, &arguments, &self.context())?;
         let edited = outcome.patch.applied_to(&self.song).unwrap();
         assert!(edited.revert(&[outcome.patch]).patch.applied_to(&edited).unwrap() == self.song, "undo differs");
         self.song = edited;

@@ -10,14 +10,18 @@ use crate::refusal::{Result, refuse};
 use crate::select::Selection;
 
 /// A curve reaches its last value this long before its range ends, so that the value is sent before the lane goes back.
-const ARRIVAL: Ticks = Ticks(Ticks::BEAT.0 / 16);
+pub(super) const ARRIVAL: Ticks = Ticks(Ticks::BEAT.0 / 16);
 /// How many straight lines make a bent shape.
 const SEGMENTS: i64 = 16;
 
-/// Draw a controller or fader curve. After its bars the lane goes back to what it was
+/// Draw a controller, mixer or plugin curve
+///
+/// After its bars the lane goes back to what it was, unless told to hold. Controllers run from 0 to 127, bend from
+/// -8192 to 8191, volume and sends in dB, pan from -100 to 100, mute 0 or 1, and a plugin's parameter in its own unit.
+/// A send or a parameter is found by some words of its name, such as "reverb send" or "filter cutoff".
 #[derive(Deserialize, JsonSchema)]
 pub struct DrawCurve {
-    /// cc1, cc11, cc64, bend, pressure, volume (dB) or pan
+    /// Such as cc11, bend, pressure, volume (dB), pan, mute, or a send or parameter
     lane: String,
     #[serde(flatten)]
     selection: Selection,
@@ -29,6 +33,9 @@ pub struct DrawCurve {
     shape: Option<Shape>,
     /// In place of from and to: "9=40 ~ 12@3=110"
     points: Option<String>,
+    /// Stay at the last value afterwards
+    #[serde(default)]
+    hold: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -59,10 +66,7 @@ impl Operation for DrawCurve {
     const EXAMPLE: &'static str = "--track Strings --bars 9-16 --lane cc11 --from 50 --to 120";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        let mut tracks = self.selection.tracks(draft)?;
-        if self.selection.track.is_none() && draft.scope().tracks.is_empty() {
-            tracks = vec![self.selection.one_track(draft)?];
-        }
+        let tracks = self.selection.named_tracks(draft)?;
         let asked = self.selection.span(draft)?;
         for track in tracks {
             let lane = Lane::find(draft.score(), &track, &self.lane)?;
@@ -72,6 +76,10 @@ impl Operation for DrawCurve {
                     self.shaped(draft, track.id, &lane, asked.unwrap_or(Span::new(Ticks::ZERO, draft.score().end())))?
                 }
             };
+            let curve = draft.score().curve(track.id, lane.target);
+            let next = curve.0.iter().map(|point| point.at).find(|&at| at >= span.end);
+            let span =
+                if self.hold { Span::new(span.start, next.unwrap_or(draft.score().end().max(span.end))) } else { span };
             draft.set_curve(track.id, lane.target, span, &points, lane.resting_value());
         }
         Ok(())

@@ -2,6 +2,7 @@ use barwright_song::{Bars, Score, Span, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::articulations::part;
 use crate::draft::Draft;
 use crate::lanes::Lane;
 use crate::notation::{Detail, Part, curve};
@@ -45,6 +46,8 @@ impl Operation for Read {
         for track in &tracks {
             draft.rely_on(track.id, span);
             let mut lines = Part::new(&score, track, draft.middle_c()).lines(span, detail);
+            let changes = part::changes(&score, track, span);
+            lines.extend((!changes.is_empty()).then(|| format!("articulations: {}", changes.join(", "))));
             lines.extend(lane_lines(&score, track, span));
             let heading = format!("{}, {page}", score.track_label(track.id));
             if !lines.is_empty() {
@@ -78,5 +81,10 @@ fn lane_lines(score: &Score, track: &Track, span: Span) -> Vec<String> {
         let text = curve::print(&meter, &score.curve(track.id, target), span, |value| lane.shown(value));
         (!text.is_empty()).then(|| format!("{}: {text}", lane.name))
     };
-    score.targets(track.id).into_iter().filter_map(line).collect()
+    score
+        .targets(track.id)
+        .into_iter()
+        .filter(|&target| !part::is_switch_lane(score, track, target))
+        .filter_map(line)
+        .collect()
 }

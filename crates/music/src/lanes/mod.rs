@@ -1,11 +1,16 @@
 //! The names and scales by which people know a track's lanes.
 
-use barwright_song::{Channel, Control, Key, Parameter, Score, Target, Track};
+mod parameters;
+mod ride;
 
+use barwright_song::{Channel, Control, Key, Parameter, Score, Target, Track, Unit};
+
+pub use self::ride::Ride;
 use crate::refusal::{Result, refusal, refuse};
 use crate::{select, words};
 
-const CONTROL_NAMES: [(&str, Control); 16] = [
+const CONTROL_NAMES: [(&str, Control); 17] = [
+    ("dynamics", Control::Cc(1)),
     ("mod", Control::Cc(1)),
     ("modulation", Control::Cc(1)),
     ("modwheel", Control::Cc(1)),
@@ -54,11 +59,9 @@ impl Lane {
             Target::Midi(channel, control) if channel == home => (control.to_string(), Scale::Midi(control)),
             Target::Midi(channel, control) => (format!("{control}/ch{}", channel.index() + 1), Scale::Midi(control)),
             Target::Expression(kind) => (format!("clip {kind:?}").to_lowercase(), Scale::Own(None)),
-            Target::Parameter(id) if id == track.volume.id => ("volume".into(), Scale::Decibels(track.volume.clone())),
-            Target::Parameter(id) if id == track.pan.id => ("pan".into(), Scale::Pan(track.pan.clone())),
             Target::Parameter(id) => {
-                let parameter = track.parameters().find(|parameter| parameter.id == id);
-                (parameter.map_or("parameter".into(), |p| words::folded(&p.name)), Scale::Own(parameter.cloned()))
+                let named = parameters::all(track).into_iter().find(|named| named.parameter.id == id);
+                named.map_or(("parameter".into(), Scale::Own(None)), |named| (named.name.clone(), named.scale()))
             }
         };
         Self { target, name, scale }
@@ -66,33 +69,40 @@ impl Lane {
 
     pub fn find(score: &Score, track: &Track, typed: &str) -> Result<Self> {
         let home = select::home_channel(score, track);
-        let folded = words::folded(typed);
-        let word: String = folded.chars().filter(|c| !matches!(c, ' ' | '-' | '_' | '#')).collect();
+        let word = squeezed(typed);
         let (word, channel) = match word.split_once("/ch") {
             Some((word, number)) => (word, select::channel(number.parse().unwrap_or(0))?),
             None => (word.as_str(), home),
         };
-        if let Some(control) = control(word)? {
-            return Ok(Self::of(track, Target::Midi(channel, control), home));
+        let mut purposes = track.articulations.iter().flat_map(|map| &map.controllers);
+        let mapped = purposes.find(|(purpose, _)| squeezed(purpose) == word).map(|(_, &number)| Control::Cc(number));
+        let target = match mapped.or(control(word)?) {
+            Some(control) => Target::Midi(channel, control),
+            None => Target::Parameter(parameters::find(score, track, typed)?),
+        };
+        Ok(Self::of(track, target, home))
+    }
+
+    /// The lane that was named, or else all that the track has.
+    pub fn named_or_all(score: &Score, track: &Track, typed: Option<&str>) -> Result<Vec<Self>> {
+        let home = select::home_channel(score, track);
+        match typed.filter(|typed| words::folded(typed) != "all") {
+            Some(typed) => Ok(vec![Self::find(score, track, typed)?]),
+            None => Ok(score.targets(track.id).into_iter().map(|target| Self::of(track, target, home)).collect()),
         }
-        let lanes: Vec<Self> = track.parameters().map(|p| Self::of(track, Target::Parameter(p.id), home)).collect();
-        lanes.iter().find(|lane| lane.name == folded).cloned().ok_or_else(|| {
-            let own = words::list(lanes.iter().map(|lane| lane.name.clone()).filter(|name| !name.is_empty()), 8);
-            refusal!("{} has no lane \"{typed}\"; use cc0 to cc127, bend, pressure, {own}", score.track_label(track.id))
-        })
     }
 
     pub fn can_ramp(&self) -> bool {
         match &self.scale {
             Scale::Midi(control) => control.can_ramp(),
-            Scale::Own(Some(parameter)) => parameter.unit != barwright_song::Unit::Switch,
+            Scale::Own(Some(parameter)) => !matches!(parameter.unit, Unit::Switch | Unit::Steps),
             _ => true,
         }
     }
 
     /// Whether a straight line of stored values also looks straight.
     pub fn is_linear(&self) -> bool {
-        !matches!(self.scale, Scale::Decibels(_))
+        !matches!(self.scale, Scale::Decibels(_) | Scale::Own(Some(Parameter { unit: Unit::Hertz, .. })))
     }
 
     /// The stored value that is `share` of the way between two others. A fade is even in decibels, down to silence.
@@ -105,6 +115,8 @@ impl Lane {
                 let level = mix(self.shown(from).max(FADED_DB), self.shown(to).max(FADED_DB));
                 fader.value_for_gain(10f64.powf(level / 20.0))
             }
+            // A sweep is even in octaves.
+            Scale::Own(_) if !self.is_linear() && from.min(to) > 0.0 => mix(from.ln(), to.ln()).exp(),
             _ => mix(from, to),
         }
     }
@@ -136,7 +148,7 @@ impl Lane {
             Scale::Midi(_) => (0.0, 127.0),
             Scale::Decibels(fader) => (SILENT_DB, fader.max.map_or(12.0, |max| self.shown(max))),
             Scale::Pan(_) => (-100.0, 100.0),
-            Scale::Own(Some(parameter)) => (parameter.value_for_fraction(0.0), parameter.value_for_fraction(1.0)),
+            Scale::Own(Some(parameter)) => parameters::range(parameter),
             Scale::Own(None) => (0.0, 1.0),
         }
     }
@@ -147,18 +159,62 @@ impl Lane {
         let is_fraction = matches!(self.scale, Scale::Midi(_)) && shown != 0.0 && shown.abs() < 1.0;
         if !(low..=high).contains(&shown) || is_fraction {
             let (low, high) = (words::decimal(low, 1), words::decimal(high, 1));
-            let unit = if matches!(self.scale, Scale::Decibels(_)) { " dB" } else { "" };
+            let unit = match &self.scale {
+                Scale::Decibels(_) | Scale::Own(Some(Parameter { unit: Unit::Decibel, .. })) => " dB",
+                Scale::Own(Some(Parameter { unit: Unit::Hertz, .. })) => " Hz",
+                Scale::Own(Some(Parameter { unit: Unit::Semitones, .. })) => " semitones",
+                _ => "",
+            };
             refuse!("{} takes values from {low} to {high}{unit}, not {shown}", self.name);
         }
-        Ok(match &self.scale {
+        Ok(self.nearest(shown))
+    }
+
+    /// The stored value that comes closest to a shown one.
+    pub fn nearest(&self, shown: f64) -> f64 {
+        let (low, high) = self.range();
+        let shown = shown.min(high).max(low);
+        match &self.scale {
             Scale::Midi(control) => control.value_of((shown - low).round() as u16),
             Scale::Decibels(fader) => {
                 fader.value_for_gain(if shown > SILENT_DB { 10f64.powf(shown / 20.0) } else { 0.0 })
             }
             Scale::Pan(pan) => pan.value_for_pan(shown / 100.0),
+            Scale::Own(_) if !self.can_ramp() => shown.round(),
             Scale::Own(_) => shown,
-        })
+        }
     }
+
+    /// How much of a stored value near `value` is as much as one of MIDI's 127 steps, or a quarter of a decibel.
+    pub fn step(&self, value: f64) -> f64 {
+        match &self.scale {
+            Scale::Decibels(fader) if fader.unit == Unit::Decibel => 0.25,
+            _ if !self.is_linear() => value.abs() * 0.029,
+            Scale::Midi(Control::Bend) => 1.0 / 512.0,
+            _ => (self.nearest(f64::MAX) - self.nearest(f64::MIN)) / 127.0,
+        }
+    }
+
+    pub fn is_silent(&self, value: f64) -> bool {
+        matches!(self.scale, Scale::Decibels(_)) && self.shown(value) <= SILENT_DB
+    }
+
+    /// Whether it is taken as off, rather than as staying where it was, when it has no points.
+    pub fn springs_back(&self) -> bool {
+        matches!(
+            self.scale,
+            Scale::Midi(Control::Bend | Control::Pressure | Control::KeyPressure(_) | Control::Cc(64..=69))
+        )
+    }
+
+    /// Whether its values are amounts, which can be scaled and smoothed, and not codes such as a parameter's number.
+    pub fn is_amount(&self) -> bool {
+        self.can_ramp() && !matches!(self.scale, Scale::Midi(Control::Cc(6 | 38)))
+    }
+}
+
+fn squeezed(name: &str) -> String {
+    words::folded(name).chars().filter(|c| !matches!(c, ' ' | '-' | '_' | '#')).collect()
 }
 
 fn control(word: &str) -> Result<Option<Control>> {
