@@ -36,6 +36,7 @@ pub struct Step {
 pub fn parse_step(text: &str) -> Result<Ticks> {
     match parse_length(text)? {
         step if step < FINEST => refuse!("{text} is too fine a step; use 1/128 or longer"),
+        step if step > Ticks::WHOLE * 2 => refuse!("{text} is too long a step; write a note value, such as 1/16"),
         step => Ok(step),
     }
 }

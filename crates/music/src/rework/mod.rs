@@ -60,7 +60,7 @@ pub fn cite(draft: &Draft, note: &Note) -> String {
 pub fn destination(draft: &mut Draft, name: &str, drums: bool) -> Result<Track> {
     let is_new = |score: &Score| {
         let is_named = |track: &Track| words::folded(&track.name) == words::folded(name);
-        select::track(score, name).is_err() && !score.tracks.iter().any(is_named) && !name.trim().starts_with('#')
+        select::tracks(score, name).is_err() && !score.tracks.iter().any(is_named) && !name.trim().starts_with('#')
     };
     if is_new(draft.score()) {
         (crate::operation("add-track")?.run)(serde_json::json!({"name": name, "drums": drums}), draft)?;

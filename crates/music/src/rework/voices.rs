@@ -121,6 +121,8 @@ fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
         let is_nearest = voices.iter().all(|other| other.distance(note) >= voice.distance(note));
         voices.len() < 3 || chord.len() >= 3 || voice.distance(note) <= REACH || is_nearest
     };
+    // Nor is the top of a left hand that plays alone a melody, if there are voices that can reach it.
+    let melody = melody && (voices.len() < 3 || key(high) >= i32::from(*top.range.start()));
     let melody = melody && (f64::from(key(high)) > top.register || belongs(top, high));
     let bass = bass && (f64::from(key(low)) < bottom.register || belongs(bottom, low));
     match (voices.len(), chord.len()) {

@@ -37,17 +37,19 @@ fn the_lanes_move_only_with_every_pitched_part() {
     assert_eq!((bench.pitches("Keys"), bench.pitches("Drums")), (vec![60, 63, 60], vec![36; 3]));
     bench.run("transpose", json!({"bars": "2", "by": -3}));
     assert_eq!(lanes(&bench), "C major, C, Am7/G, F");
-    bench.run("transpose", json!({"track": "Bass", "steps": 1, "harmony": true}));
+    bench.run("transpose", json!({"track": "Bass", "by": 1, "in_key": true, "harmony": true}));
     assert_eq!(lanes(&bench), "C major, Dm, Bm7b5/A, G");
 }
 
 #[test]
 fn steps_follow_the_key_and_keep_passing_notes_chromatic() {
     let mut bench = keys("1: C4/4 C#4 D4 B4");
-    bench.run("transpose", json!({"steps": 1, "key": "C"}));
+    bench.run("transpose", json!({"by": 1, "in_key": true, "key": "C"}));
     assert_eq!(bench.pitches("Keys"), [62, 63, 64, 72]);
     assert!(
-        keys("1: G4/4 A4 B4 D5\n2: F#5/4 G5 D5 G4").run("transpose", json!({"steps": 2})).contains("G major was taken")
+        keys("1: G4/4 A4 B4 D5\n2: F#5/4 G5 D5 G4")
+            .run("transpose", json!({"by": 2, "in_key": true}))
+            .contains("G major was taken")
     );
 }
 

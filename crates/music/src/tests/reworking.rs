@@ -11,7 +11,7 @@ use crate::select::felt_start;
 fn calls() -> Vec<(&'static str, Value)> {
     vec![
         ("transpose", json!({"by": 1, "voice": "top"})),
-        ("transpose", json!({"steps": -1})),
+        ("transpose", json!({"by": -1, "in_key": true})),
         ("harmonise", json!({"interval": "2,3", "to_track": "Keys"})),
         ("arpeggiate", json!({"pattern": "random", "gate": 300, "rate": "1/12"})),
         ("strum", json!({"ms": 60, "early": true})),

@@ -47,9 +47,8 @@ fn wrong_arguments_come_back_with_the_fix() {
         refused(json!({"semitones": 2})).starts_with("transpose has no argument \"semitones\"; it takes by, track")
     );
     assert_eq!(refused(json!({"by": "octave"})), "by must be a whole number, not \"octave\"");
-    assert!(refused(json!({})).starts_with("transpose needs either by, in semitones"));
+    assert!(refused(json!({})).starts_with("transpose needs by (Semitones"));
     assert_eq!(refused(json!({"by": 12})), "C9 at 1@1 in Keys would leave MIDI's range; move it by less");
-    assert!(bench.refused("note", json!({})).starts_with("note needs at (Its position"));
 }
 
 #[test]

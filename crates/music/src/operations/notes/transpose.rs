@@ -16,12 +16,13 @@ use crate::select::{self, NoteSelection, Selected};
 #[derive(Deserialize, JsonSchema)]
 pub struct Transpose {
     /// Semitones: 12 is an octave up, -12 an octave down
-    by: Option<i32>,
+    by: i32,
     #[serde(flatten)]
     selection: NoteSelection,
-    /// Or steps of the scale: 2 is a third up
-    steps: Option<i32>,
-    /// The scale to step in, such as E minor; the song's if left out
+    /// Count by in steps of the scale instead: 2 is a third up
+    #[serde(default)]
+    in_key: bool,
+    /// The scale for in_key, such as E minor; the song's if left out
     key: Option<String>,
     /// Whether the chord and key lanes move too
     harmony: Option<bool>,
@@ -36,11 +37,10 @@ impl Operation for Transpose {
 
     fn run(self, draft: &mut Draft) -> Result<()> {
         let named = self.selection.place.span(draft)?;
-        let (by, steps) = match (self.by, self.steps) {
-            (Some(_), Some(0) | None) | (Some(0) | None, Some(_)) => (self.by.unwrap_or(0), self.steps.unwrap_or(0)),
-            _ => refuse!("transpose needs either by, in semitones, or steps of the scale"),
-        };
-        let tonality = (steps != 0).then(|| Tonality::new(draft, self.key.as_deref(), named)).transpose()?;
+        if self.key.is_some() && !self.in_key {
+            refuse!("key is only the scale to step in; set in_key as well, or leave key out to move by semitones");
+        }
+        let tonality = self.in_key.then(|| Tonality::new(draft, self.key.as_deref(), named)).transpose()?;
         let selected = match self.drums {
             true => self.selection.notes(draft)?,
             false => self.selection.pitched(draft, "; set drums to move them too")?,
@@ -48,14 +48,14 @@ impl Operation for Transpose {
         let span = named.unwrap_or(Span::new(Ticks::ZERO, Ticks::LIMIT));
         let moves_harmony = self.harmony.unwrap_or_else(|| is_everything(draft, &selected, span));
         if moves_harmony {
-            move_harmony(draft, span, by, tonality.as_ref().map(|tonality| (tonality, steps)));
+            move_harmony(draft, span, self.by, tonality.as_ref());
         }
         let mut edits = Vec::new();
         for Selected { track, notes } in selected {
             for old in notes {
                 let key = match &tonality {
-                    Some(tonality) => repitch::along(tonality.at(old.note.start), old.note.key, steps),
-                    None => old.note.key.transposed(by),
+                    Some(tonality) => repitch::along(tonality.at(old.note.start), old.note.key, self.by),
+                    None => old.note.key.transposed(self.by),
                 };
                 let key = repitch::playable(draft, &track, &old.note, key)?;
                 edits.push(NoteEdit::change(track.id, old, |note| note.key = key));
@@ -77,10 +77,10 @@ fn is_everything(draft: &Draft, selected: &[Selected], span: Span) -> bool {
     !selected.is_empty() && draft.score().tracks.iter().all(has_all)
 }
 
-fn move_harmony(draft: &mut Draft, span: Span, by: i32, in_key: Option<(&Tonality, i32)>) {
+fn move_harmony(draft: &mut Draft, span: Span, by: i32, in_key: Option<&Tonality>) {
     match in_key {
-        Some((tonality, steps)) if steps % 7 != 0 => {
-            repitch::move_chords(draft, span, |symbol, at| repitch::chord_along(tonality.at(at), symbol, steps));
+        Some(tonality) if by % 7 != 0 => {
+            repitch::move_chords(draft, span, |symbol, at| repitch::chord_along(tonality.at(at), symbol, by));
         }
         None if by % 12 != 0 && !(draft.score().chords.is_empty() && draft.score().keys.is_empty()) => {
             let keys = Keys::of(draft.score());
