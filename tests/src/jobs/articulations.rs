@@ -124,7 +124,7 @@ fn convert(song: Song, track: &'static str) -> Case {
         song.then("articulation-map", json!({"track": track, "map": LIBRARY_B, "name": "Library B"})),
         track,
     )
-    .then("articulate", json!({"track": track, "bars": "12", "articulation": "flautando"}))
+    .then("articulate", json!({"track": track, "bars": "11", "articulation": "flautando"}))
     .then("shape-phrases", json!({"track": track}))
     .then("curve", json!({"track": track, "lane": "vibrato", "from": 20, "to": 90}));
     let turn = Turn {
