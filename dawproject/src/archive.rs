@@ -12,12 +12,14 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::notices::Notices;
-use crate::{ExportError, ImportError};
+use crate::{ExportError, ImportError, xml};
 
 pub const PROJECT: &str = "project.xml";
 pub const METADATA: &str = "metadata.xml";
 pub const MAX_PROJECT: u64 = 512 << 20;
 pub const MAX_METADATA: u64 = 16 << 20;
+/// A smaller project.xml is quick enough to read whole, and its refusal can then give the line.
+const SURVEYED_FROM: u64 = 64 << 20;
 /// Larger entries are mostly audio, which deflates slowly and hardly shrinks.
 const MAX_DEFLATED: u64 = 1 << 20;
 
@@ -61,6 +63,16 @@ impl Archive {
             *name = [PROJECT, METADATA].into_iter().find(|own| own.eq_ignore_ascii_case(inner)).unwrap_or(inner).into();
         }
         Ok(Self { zip, names })
+    }
+
+    /// Refuses a large project.xml that is plainly past a limit, without holding it in memory.
+    pub fn survey(&mut self) -> Result<(), ImportError> {
+        let index = self.names.iter().position(|known| known == PROJECT);
+        let entry = index.and_then(|index| self.zip.by_index(index).ok());
+        match entry.filter(|entry| (SURVEYED_FROM..=MAX_PROJECT).contains(&entry.size())) {
+            Some(entry) => xml::survey(BufReader::with_capacity(1 << 18, entry.take(MAX_PROJECT))),
+            None => Ok(()),
+        }
     }
 
     /// A whole entry. There is none if it is absent or larger than `limit`.

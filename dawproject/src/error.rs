@@ -22,6 +22,10 @@ pub enum ImportError {
     TooLarge,
     #[error("project.xml has more than 12 million elements; export fewer tracks at a time")]
     TooManyElements,
+    #[error("project.xml has more than 5 million notes; export fewer tracks at a time")]
+    TooManyNotes,
+    #[error("project.xml has a time that is not a finite number; export the DAWproject again")]
+    EndlessTime,
     #[error(
         "project.xml has more aliases of long clips than can be read; turn them into loops, or export fewer tracks"
     )]

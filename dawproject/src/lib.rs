@@ -39,6 +39,7 @@ pub struct ExportOptions {
 /// Nothing is put in `media` until the project has been read and found within the limits.
 pub fn import(path: &Path, media: &mut dyn MediaSink) -> Result<Imported, ImportError> {
     let mut archive = Archive::open(path)?;
+    archive.survey()?;
     let document = Document::parse(archive.read(PROJECT, MAX_PROJECT)?.ok_or(ImportError::TooLarge)?)?;
     let read::Reading { mut score, mut notices, .. } = read::read(&document, &Renaming::default())?;
     limits::check(&score)?;

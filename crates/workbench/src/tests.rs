@@ -1,5 +1,7 @@
 //! The workbench as a window uses it, with a scripted model.
 
+mod files;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 

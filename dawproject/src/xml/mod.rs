@@ -2,12 +2,14 @@
 
 mod edit;
 mod parse;
+mod survey;
 mod tag;
 mod text;
 
 use std::borrow::Cow;
 
 pub use edit::Attributes;
+pub use survey::survey;
 pub use text::escape;
 
 /// An element. Those of the source are numbered in document order.

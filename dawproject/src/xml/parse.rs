@@ -8,7 +8,7 @@ use super::{Document, Element, tag, text};
 use crate::ImportError;
 
 /// More than the notes and points that may sound, and few enough to fit in memory.
-const MAX_ELEMENTS: usize = 12_000_000;
+pub const MAX_ELEMENTS: usize = 12_000_000;
 
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()

@@ -19,6 +19,42 @@ fn write_project(sandbox: &Sandbox, clip: &str, audio_size: u64) {
     zip.finish().unwrap();
 }
 
+#[cfg(target_os = "linux")]
+fn in_100_mb(sandbox: &Sandbox, arguments: [&str; 3]) -> Run {
+    let mut limited = sandbox.command("sh");
+    limited.args(["-c", r#"ulimit -d 100000 && exec "$@""#, "sh"]).arg(program()).args(arguments);
+    Run::of(limited.output().unwrap())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_bad_project_larger_than_the_memory_allowed_is_refused_in_one_line() {
+    let (sandbox, padding) = (Sandbox::new(), " ".repeat(110 << 20));
+    let harmless = format!("<!-- {0} --><![CDATA[{0}]]>", "<Lanes>".repeat(200));
+    for (fault, reason) in [("<Lanes>".repeat(200), "128 deep"), (harmless + r#"<Clip time="NaN"/>"#, "finite")] {
+        write_project(&sandbox, &format!("{padding}{fault}"), 0);
+        let run = in_100_mb(&sandbox, ["import", "in.dawproject", SONG]);
+        assert!(run.code == Some(1) && run.stderr.lines().count() == 1 && run.stderr.contains(reason), "{run:?}");
+    }
+}
+
+#[test]
+fn an_outside_file_that_is_not_audio_gets_into_no_song_export_or_render() {
+    let (sandbox, diary) = (Sandbox::new(), "dear diary ".repeat(999));
+    std::fs::write(sandbox.path("diary.txt"), &diary).unwrap();
+    let audio =
+        r#"<Audio duration="2" channels="1" sampleRate="48000"><File path="diary.txt" external="true"/></Audio>"#;
+    write_project(&sandbox, &format!(r#"<Clip time="0" duration="4">{audio}</Clip>"#), 0);
+    sandbox.import("in.dawproject");
+    assert!(sandbox.run(&["export", SONG, OUT]).stderr.contains("is outside the archive and is not packed"));
+    let mut written = zip::ZipArchive::new(File::open(sandbox.path(OUT)).unwrap()).unwrap();
+    assert!((0..written.len()).all(|index| written.by_index(index).unwrap().size() < diary.len() as u64));
+    sandbox.ok(&["render", SONG, "out.wav", "--bits", "32f"]);
+    let samples: Vec<f32> =
+        hound::WavReader::open(sandbox.path("out.wav")).unwrap().samples().map(Result::unwrap).collect();
+    assert!(!samples.is_empty() && samples.iter().all(|&sample| sample == 0.0));
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn audio_larger_than_the_memory_allowed_goes_in_and_out() {
@@ -30,9 +66,7 @@ fn audio_larger_than_the_memory_allowed_goes_in_and_out() {
         SIZE,
     );
     for arguments in [["import", "in.dawproject", SONG], ["export", SONG, OUT]] {
-        let mut limited = sandbox.command("sh");
-        limited.args(["-c", r#"ulimit -d 100000 && exec "$@""#, "sh"]).arg(program()).args(arguments);
-        let run = Run::of(limited.output().unwrap());
+        let run = in_100_mb(&sandbox, arguments);
         assert_eq!(run.code, Some(0), "{run:?}");
     }
     let [source, written] = ["in.dawproject", OUT].map(|name| {

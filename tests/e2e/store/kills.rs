@@ -1,4 +1,4 @@
-//! 200 kills, spread over the moments of an import, an edit and an export.
+//! 200 kills, spread over the moments of an import, an edit, a sync and an export.
 
 use std::fs;
 use std::process::Stdio;
@@ -44,18 +44,33 @@ fn survives(sandbox: &Sandbox, command: &[&str], target: &str, kills: u32, state
 fn a_killed_import_leaves_the_old_song_or_the_new() {
     let sandbox = with_song(1, 4);
     fs::write(sandbox.path("in.mid"), steady_file(2, 100)).unwrap();
-    survives(&sandbox, &["import", "in.mid", SONG, "--force"], SONG, 60, || sandbox.ok(&["dump", SONG]).into());
+    survives(&sandbox, &["import", "in.mid", SONG, "--force"], SONG, 50, || sandbox.ok(&["dump", SONG]).into());
 }
 
 #[test]
 fn a_killed_edit_leaves_the_old_revision_or_the_new() {
     let sandbox = with_song(1, 100);
-    survives(&sandbox, &raise("T0"), SONG, 90, || sandbox.ok(&["dump", SONG]).into());
+    survives(&sandbox, &raise("T0"), SONG, 60, || sandbox.ok(&["dump", SONG]).into());
+}
+
+#[test]
+fn a_killed_sync_leaves_the_old_revision_or_the_new_with_its_snapshot() {
+    let sandbox = with_song(2, 50);
+    fs::write(sandbox.path("longer.mid"), steady_file(2, 60)).unwrap();
+    sandbox.ok(&["export", "longer.mid", "new.dawproject"]);
+    sandbox.ok(&raise("T0"));
+    // An export needs the stored snapshot as well as the notes.
+    survives(&sandbox, &["sync", SONG, "new.dawproject"], SONG, 50, || {
+        sandbox.ok(&["export", SONG, "out.dawproject"]);
+        let exported = crate::dawproject::entry(&sandbox.path("out.dawproject"), "project.xml");
+        fs::remove_file(sandbox.path("out.dawproject")).unwrap();
+        exported
+    });
 }
 
 #[test]
 fn a_killed_export_leaves_the_old_file_or_the_new() {
     let sandbox = with_song(1, 100);
     fs::write(sandbox.path("out.mid"), "the last good export").unwrap();
-    survives(&sandbox, &["export", SONG, "out.mid"], "out.mid", 50, || fs::read(sandbox.path("out.mid")).unwrap());
+    survives(&sandbox, &["export", SONG, "out.mid"], "out.mid", 40, || fs::read(sandbox.path("out.mid")).unwrap());
 }

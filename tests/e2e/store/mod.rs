@@ -76,10 +76,15 @@ fn on_a_full_disk_a_command_fails_in_one_line_and_changes_nothing() {
     use barwright_tests::{Run, program};
     let sandbox = with_song(1, 3000);
     fs::write(sandbox.path("out.mid"), "the last good export").unwrap();
+    fs::write(sandbox.path("new.mid"), steady_file(2, 3000)).unwrap();
     let state = || (sandbox.ok(&["dump", SONG]), fs::read(sandbox.path("out.mid")).unwrap(), files(&sandbox));
-    for command in
-        [&raise("T0")[..], &["export", SONG, "out.mid"], &["undo", SONG], &["import", "out.mid", SONG, "--force"]]
-    {
+    for command in [
+        &raise("T0")[..],
+        &["export", SONG, "out.mid"],
+        &["undo", SONG],
+        &["sync", SONG, "new.mid", "--force"],
+        &["import", "out.mid", SONG, "--force"],
+    ] {
         let before = state();
         let mut blocks = 1;
         loop {

@@ -29,14 +29,11 @@ impl Tolerant {
         curve_differences(a, b).into_iter().filter(|&span| !self.agree(a, b, span)).collect()
     }
 
-    /// A new lane differs from none for ever, but our edit ends where the lane goes back to rest.
-    pub fn until_rest(self, old: &Curve, own: &Curve, span: Span) -> Span {
-        match within(own, span) {
-            [.., before, last] if last.value == self.resting && old.value_before(span.end).is_none() => {
-                Span::new(span.start, last.at + Ticks(before.ramp.into()))
-            }
-            _ => span,
-        }
+    /// Where `own` differs from `old` at all, taking a lane to be at rest until it has a value.
+    pub fn edits(self, old: &Curve, own: &Curve) -> Vec<Span> {
+        let rest = Point::step(Id(0), Span::ALL.start, self.resting);
+        let [old, own] = [old, own].map(|curve| Curve([&[rest], &curve.0[..]].concat()));
+        curve_differences(&old, &own)
     }
 
     pub fn agree(self, a: &Curve, b: &Curve, span: Span) -> bool {

@@ -53,6 +53,8 @@ impl FromIterator<u64> for Features {
 pub struct Profile {
     /// Which keys sound when, and which recordings.
     pub exact: Features,
+    /// The same, counted from the first note.
+    aligned: Features,
     /// Runs of notes by their steps and gaps, which survive being moved and transposed.
     pub shapes: Features,
     /// A bit for each channel that has notes.
@@ -76,6 +78,7 @@ impl Profile {
         let shape = |run: &[(i64, i16)]| hash([1, 2, 3].map(|next| (run[next].0 - run[0].0, run[next].1 - run[0].1)));
         Self {
             exact: notes.iter().map(hash).chain(recordings.iter().copied()).collect(),
+            aligned: notes.iter().map(|&(at, key)| hash((at - notes[0].0, key))).collect(),
             shapes: notes.windows(4).chain(quantised.windows(4)).map(shape).chain(recordings).collect(),
             channels: played.iter().fold(0, |bits, note| bits | 1 << note.channel.index()),
         }
@@ -88,7 +91,8 @@ impl Profile {
     /// From 0 to 1. The same notes count for more than the same shapes, which tells a part from its doubling.
     pub fn likeness(&self, other: &Self) -> f64 {
         let exact = self.exact.likeness(&other.exact);
-        exact.max(0.8 * self.shapes.likeness(&other.shapes) + 0.2 * exact)
+        let moved = self.shapes.likeness(&other.shapes).max(self.aligned.likeness(&other.aligned));
+        exact.max(0.8 * moved + 0.2 * exact)
     }
 }
 

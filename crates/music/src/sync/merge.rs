@@ -116,8 +116,9 @@ impl Merge<'_> {
         for (target, spans) in TrackDiff::new(self.base, self.ours, track).curves {
             let lane = Tolerant::of(header, target);
             let [old, own] = [self.base, self.ours].map(|side| side.curve(track, target));
-            for span in spans {
-                let span = lane.until_rest(&old, &own, span);
+            // The smaller the stretches, the less gives way to the DAW's changes.
+            let is_contested = curves::differ(&old, &self.theirs.curve(track, target), Span::ALL);
+            for span in if is_contested { lane.edits(&old, &own) } else { spans } {
                 // A DAW moves a lane with its clip or leaves it, as the user has chosen, so we look which it did.
                 let followed = self.moves.at(track, span.start).filter(|moved| {
                     let (there, span) = (self.theirs.curve(moved.to, target), moved.span.shifted(moved.by));

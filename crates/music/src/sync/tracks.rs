@@ -8,7 +8,7 @@ use super::likeness::{Profile, best_pairs};
 use crate::words;
 
 /// A track with another name is the same one if its music is this alike.
-pub const ALIKE: f64 = 0.35;
+pub const ALIKE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pair {

@@ -7,6 +7,7 @@ mod curves;
 mod feel;
 mod harmony;
 mod map_files;
+mod merging;
 mod notation;
 mod notes;
 mod pedal;
