@@ -51,6 +51,9 @@ pub struct ExportArgs {
     /// For a .mid: only these bars, such as 9-16
     #[arg(long)]
     bars: Option<String>,
+    /// With this take in place
+    #[arg(long)]
+    take: Option<String>,
     /// For a .mid: keep the bars at their place in the song, to be dropped on bar 1
     #[arg(long, requires = "bars")]
     from_start: bool,
@@ -59,8 +62,8 @@ pub struct ExportArgs {
     unroll: bool,
 }
 
-pub fn export(ExportArgs { song, out, track, bars, from_start, unroll }: ExportArgs) -> anyhow::Result<()> {
-    let loaded = Loaded::with_media(&song)?;
+pub fn export(ExportArgs { song, out, track, bars, take, from_start, unroll }: ExportArgs) -> anyhow::Result<()> {
+    let loaded = Loaded::with_media(&song)?.with_take(take.as_deref())?;
     let uncarried =
         loaded.export(&out, &ExportOptions { track, bars, from_start, unroll, ..ExportOptions::default() })?;
     output::warn(&loaded.warnings);

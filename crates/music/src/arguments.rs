@@ -75,6 +75,11 @@ impl Argument {
             ArgumentKind::Flag => (word.parse::<bool>().ok().map(Value::from), "true or false".to_owned()),
             ArgumentKind::Choice(choices) => {
                 let word = word.replace([' ', '_'], "-");
+                let word = match word.as_str() {
+                    "true" if choices.iter().any(|choice| choice == "on") => "on".to_owned(),
+                    "false" if choices.iter().any(|choice| choice == "off") => "off".to_owned(),
+                    _ => word,
+                };
                 (choices.contains(&word).then(|| json!(word)), format!("one of {}", choices.join(", ")))
             }
         };

@@ -4,6 +4,7 @@ use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
 use barwright_song::{Curve, Entry, Id, Scope, Score, Song, Sorted, Span, Ticks, Track};
 
 use crate::articulations::delay;
+use crate::clips::recordings;
 use crate::refusal::{Result, refuse};
 use crate::{select, takes};
 
@@ -18,7 +19,7 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
     for track in touched.filter_map(|id| old.track(id)) {
         let (label, diff) = (old.track_label(track.id), TrackDiff::new(old, new, track.id));
         let has_new_settings = new.track(track.id) != Some(track);
-        if diff.is_empty() && !has_new_settings {
+        if diff.is_empty() && !has_new_settings && old.timeline(track.id).clips == new.timeline(track.id).clips {
             continue;
         }
         if track.locked {
@@ -34,7 +35,10 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
         if let Some(at) = scope.span.and_then(|span| stray(track, &diff, span, lead_in)) {
             return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
         }
-        if let Some(at) = scope.span.and_then(|span| late_point(old, new, track.id, &diff, span)) {
+        if let Some(at) = scope
+            .span
+            .and_then(|span| late_point(old, new, track.id, &diff, span).or(stray_audio(old, new, track.id, span)))
+        {
             return outside(old, scope, &format!("bar {} of {label}", old.meter_map().bar_at(at)));
         }
     }
@@ -79,6 +83,16 @@ fn late_point(old: &Score, new: &Score, track: Id, diff: &TrackDiff, span: Span)
     let fresh = diff.curves.iter().filter(|(target, _)| old.curve(track, *target).0.is_empty());
     let mut ends = fresh.filter_map(|(target, _)| new.curve(track, *target).0.last().map(|point| point.at));
     ends.any(|end| end > span.end + LEAD_IN).then_some(span.end)
+}
+
+fn stray_audio(old: &Score, new: &Score, track: Id, span: Span) -> Option<Ticks> {
+    let sides = [Span::new(Span::ALL.start, span.start), Span::new(span.end, Span::ALL.end)];
+    sides.into_iter().find_map(|side| {
+        let [before, after] = [old, new].map(|score| recordings(score, track, side));
+        let differing =
+            before.iter().filter(|it| !after.contains(it)).chain(after.iter().filter(|it| !before.contains(it)));
+        differing.map(|(window, ..)| window.start).min()
+    })
 }
 
 /// What lasts for ever is inside if the span reaches the song's end.

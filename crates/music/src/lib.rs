@@ -3,12 +3,16 @@
 mod add_tracks;
 mod arguments;
 mod articulations;
+mod bars;
+mod clips;
+mod colors;
 mod curves;
 mod draft;
 mod drums;
 mod guard;
 pub mod harmony;
 mod lanes;
+mod meters;
 mod notation;
 mod operation;
 mod operations;
@@ -19,8 +23,11 @@ mod refusal;
 pub mod report;
 mod rework;
 pub mod select;
+mod sounds;
 pub mod sync;
 pub mod takes;
+mod tempos;
+mod timecode;
 mod tracks;
 mod words;
 

@@ -132,16 +132,17 @@ impl Definition {
         draft.every_pass = options.every_pass;
         delay::on_the_grid(&mut draft, |draft| (self.run)(arguments, draft))?;
         let to_save = draft.to_save.take();
+        let moved = std::mem::take(&mut draft.moved);
         let (edited, reads, said) = draft.finish();
         if let Some(own) = &context.agent {
             guard::check(&song.score, &edited.score, &context.scope, own)?;
             guard::check_takes(song, &edited, &context.scope, own)?;
         }
         let patch = Patch { reads, ..Patch::between(song, &edited) };
-        if patch.score.iter().any(barwright_song::Change::is_structural) {
+        if !moved.is_empty() || patch.score.iter().any(barwright_song::Change::is_structural) {
             limits::check(&edited.score).map_err(|error| refusal!("{error}"))?;
         }
-        let changes = (!self.is_query).then(|| report::describe_song(song, &edited, context.middle_c));
+        let changes = (!self.is_query).then(|| report::describe_edit(song, &edited, &moved, context.middle_c));
         Ok(Outcome { patch, to_save, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })
     }
 

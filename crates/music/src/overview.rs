@@ -5,6 +5,7 @@ use barwright_song::{Curve, Role, Score, Song, Span, Ticks, Track};
 use crate::lanes::Lane;
 use crate::notation::{curve, time};
 use crate::pitch::Spelling;
+use crate::timecode::Picture;
 use crate::{select, takes, words};
 
 /// Length, tempo, meter, key and form, then a line for each track, and the takes.
@@ -34,6 +35,7 @@ pub fn overview(song: &Song, middle_c: i8) -> String {
     let markers = score.markers.iter().map(|marker| format!("{}={}", at(marker.at), marker.name.escape_debug()));
     let lanes = [("Key", words::list(keys, 12)), ("Markers", words::list(markers, 32))];
     lines.extend(lanes.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}")));
+    lines.extend(Picture::of(score).map(|picture| format!("Timecode: starts at {picture}")));
     let title = score.title().map_or(String::new(), |title| format!("{}: ", title.escape_debug()));
     lines.insert(0, format!("{title}{}", head.join(", ")));
     lines.extend(score.tracks.iter().map(|track| track_line(score, track, middle_c)));

@@ -1,9 +1,14 @@
 //! What an edit did, in words, computed from the two scores alone.
 
-use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
-use barwright_song::{Curve, Entry, Id, Note, Score, Song, Span, Ticks, Track};
+mod moves;
+mod structure;
 
+use barwright_song::diff::{TrackDiff, curve_differences, touched_tracks};
+use barwright_song::{Curve, Id, Note, Score, Song, Span, Ticks, Track};
+
+pub(crate) use self::structure::{clip_line, clip_text};
 use crate::articulations::delay;
+use crate::bars::Segment;
 use crate::lanes::Lane;
 use crate::notation::{Detail, Part, curve};
 use crate::{overview, select, takes, words};
@@ -17,6 +22,11 @@ const NOTHING: &str = "Nothing changed";
 
 /// As [`describe`], and what became of the takes.
 pub fn describe_song(old: &Song, new: &Song, middle_c: i8) -> String {
+    describe_edit(old, new, &[], middle_c)
+}
+
+/// The same, knowing of any bars that were `moved`, whose notes would otherwise all seem rewritten.
+pub(crate) fn describe_edit(old: &Song, new: &Song, moved: &[Segment], middle_c: i8) -> String {
     let swaps = old.takes.diff(&new.takes);
     let kinds = [("added", (false, true)), ("changed", (true, true)), ("no longer waiting", (true, false))];
     let takes = kinds.into_iter().filter_map(|(verb, sides)| {
@@ -24,7 +34,11 @@ pub fn describe_song(old: &Song, new: &Song, middle_c: i8) -> String {
         let names = takes::names(alike.filter_map(|swap| swap.sides().last()));
         (!names.is_empty()).then(|| format!("Takes {verb}: {names}"))
     });
-    let music = Some(describe(&old.score, &new.score, middle_c)).filter(|text| text != NOTHING || swaps.is_empty());
+    let music = match moved.len() > 1 && old.score != new.score {
+        true => moves::describe(&old.score, &new.score, moved),
+        false => describe(&old.score, &new.score, middle_c),
+    };
+    let music = Some(music).filter(|text| text != NOTHING || swaps.is_empty());
     music.into_iter().chain(takes).collect::<Vec<_>>().join("\n")
 }
 
@@ -34,23 +48,19 @@ pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
     if old.tempo != new.tempo {
         lines.extend(tempo_line(old, new));
     }
-    let lanes = [
-        ("The meter", old.meter != new.meter),
-        ("The markers", old.markers != new.markers),
-        ("The key", old.keys != new.keys),
-        ("The chords", old.chords != new.chords),
-        ("The song's details", old.info != new.info),
-    ];
+    let lanes = [("The key", old.keys != new.keys), ("The chords", old.chords != new.chords)];
     lines.extend(lanes.iter().filter(|(_, changed)| *changed).map(|(name, _)| format!("{name} changed")));
+    lines.extend(structure::lane_lines(old, new));
     for swap in old.tracks.diff(&new.tracks) {
         lines.extend(match (&swap.before, &swap.after) {
             (None, Some(track)) => Some(format!("{}: track added", new.track_label(track.id))),
-            (Some(track), None) => Some(format!("{}: track removed", old.track_label(track.id))),
+            (Some(track), None) => Some(structure::removal(old, track.id)),
             (Some(before), Some(after)) => {
                 // A snapshot ranks its tracks afresh, which moves none that follows the same one as before.
                 let stayed = follows(old, new, before) == follows(new, old, after);
                 let after = Track { rank: if stayed { before.rank } else { after.rank }, ..after.clone() };
-                (*before != after).then(|| format!("{}: {}", old.track_label(before.id), settings(before, &after)))
+                (*before != after)
+                    .then(|| format!("{}: {}", old.track_label(before.id), structure::settings(new, before, &after)))
             }
             (None, None) => None,
         });
@@ -85,25 +95,6 @@ fn clipped(score: &Score, span: Span) -> Span {
 fn follows(score: &Score, other: &Score, track: &Track) -> Option<Id> {
     let above = score.tracks.iter().rev().skip_while(|each| each.id != track.id).skip(1);
     above.map(|each| each.id).find(|&id| other.track(id).is_some())
-}
-
-fn settings(old: &Track, new: &Track) -> String {
-    let named = [
-        (old.name != new.name, format!("renamed {}", new.name)),
-        (
-            old.volume != new.volume,
-            format!("volume {} dB", words::decimal(20.0 * new.volume.gain_of(new.volume.value).log10(), 1)),
-        ),
-        (old.pan != new.pan, format!("pan {}", words::decimal(100.0 * new.pan.pan_of(new.pan.value), 0))),
-        (old.mute != new.mute, if new.mute.is_on() { "muted" } else { "unmuted" }.to_owned()),
-        (old.articulations != new.articulations, "articulation map changed".to_owned()),
-        (old.drum_names != new.drum_names, "drum map changed".to_owned()),
-        (old.devices != new.devices, "devices changed".to_owned()),
-        (old.sends != new.sends || old.output != new.output, "routing changed".to_owned()),
-        (old.rank != new.rank || old.parent != new.parent, "moved".to_owned()),
-    ];
-    let named: Vec<String> = named.into_iter().filter_map(|(changed, text)| changed.then_some(text)).collect();
-    if named.is_empty() { "settings changed".to_owned() } else { named.join(", ") }
 }
 
 fn track_lines(old: &Score, new: &Score, id: Id, middle_c: i8, with_bars: bool) -> Vec<String> {
@@ -150,10 +141,8 @@ fn track_lines(old: &Score, new: &Score, id: Id, middle_c: i8, with_bars: bool) 
             if text.is_empty() { "cleared" } else { &text }
         ));
     }
-    if lines.is_empty()
-        && old.timeline(id).clips.iter().map(Entry::span).ne(new.timeline(id).clips.iter().map(Entry::span))
-    {
-        lines.push(format!("{label}: clips changed"));
+    if diff.is_empty() {
+        lines.extend(clip_line(old, new, id));
     }
     lines
 }

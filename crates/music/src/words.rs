@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::refusal::{Result, refuse};
+
 /// Plain forms for what word processors and input methods put in: long dashes, full-width digits, ♯ and ♭.
 pub fn plain(text: &str) -> String {
     let plain = |character| match character {
@@ -27,6 +29,14 @@ pub fn nearest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> O
     };
     let scored = choices.into_iter().map(|choice| (likeness(choice), choice)).filter(|(score, _)| *score > 0.8);
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, choice)| choice)
+}
+
+/// A name for a `kind` of thing, trimmed.
+pub fn one_line<'a>(name: &'a str, kind: &str) -> Result<&'a str> {
+    if name.trim().is_empty() || name.trim().contains(char::is_control) {
+        refuse!("give the {kind} a name on one line");
+    }
+    Ok(name.trim())
 }
 
 /// `name`, with a number after it if it is `taken`.

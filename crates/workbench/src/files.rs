@@ -5,7 +5,7 @@ use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use barwright_music::select;
+use barwright_music::{select, takes};
 use barwright_song::media::{MediaSink, MediaSource};
 use barwright_song::{Imported, Scope, Song, SongId, Warning};
 use barwright_store::{HashOnly, Store, write_atomically};
@@ -92,6 +92,14 @@ impl Loaded {
 
     pub(crate) fn from_store(store: &Store) -> Self {
         Self { song: store.song().clone(), warnings: Vec::new(), media: store.media(), _scratch: None }
+    }
+
+    /// With the take of this name in place, if one is given.
+    pub fn with_take(mut self, name: Option<&str>) -> Result<Self> {
+        if let Some(name) = name {
+            self.song.score = takes::audition(&self.song, takes::find(&self.song, name)?.id);
+        }
+        Ok(self)
     }
 
     pub fn media(&self) -> Arc<dyn MediaSource> {

@@ -22,7 +22,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn render(args: &Args, pipe: &Rc<File>) -> Result<()> {
     let tell = |news| wire::send_news(&**pipe, &news);
-    let loaded = Loaded::with_media(&args.song)?;
+    let loaded = Loaded::with_media(&args.song)?.with_take(args.take.as_deref())?;
     let score = &loaded.song.score;
     let settings = Settings {
         rate: args.rate,

@@ -45,6 +45,9 @@ pub struct Args {
     /// Only these bars, such as 9-16
     #[arg(long)]
     bars: Option<String>,
+    /// With this take in place
+    #[arg(long)]
+    take: Option<String>,
     /// How long to go on after the end [default: until the sound is below -90 dBFS, at most 30]
     #[arg(long, value_name = "SECONDS", value_parser = tail, allow_negative_numbers = true)]
     tail: Option<f64>,
@@ -72,6 +75,7 @@ impl Args {
         command.args([format!("--rate={}", self.rate), format!("--block={}", self.block)]);
         command.args(self.threads.map(|threads| format!("--threads={threads}")));
         command.args(self.bars.as_ref().map(|bars| format!("--bars={bars}")));
+        command.args(self.take.as_ref().map(|take| format!("--take={take}")));
         command.args(self.tail.map(|tail| format!("--tail={tail}")));
         command.arg("--").args([&self.song, &self.out]);
         Ok(command)

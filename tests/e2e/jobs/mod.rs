@@ -41,6 +41,9 @@ tests! {
     // Harmony
 
     // Structure and takes
+    17 three_basslines composed,
+    18 splice_takes,
+    28 hit_a_timecode,
 
     // Checks
 }

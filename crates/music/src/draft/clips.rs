@@ -127,6 +127,16 @@ impl Draft<'_> {
         new
     }
 
+    /// Makes one plain clip of several that hold no audio.
+    pub fn join_clips(&mut self, track: Id, clips: &[Clip]) {
+        let is_plain = |clip: &Clip| self.is_flat(clip) && self.users_of([clip.timeline]).values().all(|&n| n <= 1);
+        let Some(span) = clips.iter().map(Entry::span).reduce(Span::hull) else { return };
+        if !matches!(clips, [only] if is_plain(only)) {
+            let notes = clips.iter().flat_map(|clip| self.played_by(track, clip)).collect();
+            self.unroll(track, clips, span, notes);
+        }
+    }
+
     fn without_notes(&mut self, id: Id) -> Id {
         let source = self.score().timeline(id).clone();
         let clips =

@@ -68,7 +68,7 @@ impl Draft<'_> {
         }
     }
 
-    fn is_flat(&self, clip: &Clip) -> bool {
+    pub(super) fn is_flat(&self, clip: &Clip) -> bool {
         clip.active_repeat().is_none() && self.score().timeline(clip.timeline).clips.is_empty()
     }
 

@@ -12,6 +12,7 @@ use barwright_song::{Aspect, Id, IdSource, Scope, Score, Song, Sorted, Span, Tak
 pub(crate) use curves::splice;
 pub(crate) use notes::NoteEdit;
 
+use crate::bars::Segment;
 use crate::pitch::Spelling;
 use crate::{MapLibrary, MapToSave};
 
@@ -44,6 +45,8 @@ pub(crate) struct Draft<'a> {
     /// An edit to a looped or aliased clip is heard in all its passes.
     pub every_pass: bool,
     pub to_save: Option<MapToSave>,
+    /// Where the bars went, if they were rearranged.
+    pub moved: Vec<Segment>,
     reads: Vec<Aspect>,
     said: Vec<String>,
 }
@@ -56,6 +59,7 @@ impl<'a> Draft<'a> {
             ids: IdSource::seeded(context.seed),
             every_pass: false,
             to_save: None,
+            moved: Vec::new(),
             reads: Vec::new(),
             said: Vec::new(),
         }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use barwright_song::diff::TrackDiff;
-use barwright_song::{Clip, Entry, Id, Note, Placement, Sounding, Span, Ticks, Timeline};
+use barwright_song::{Clip, Entry, Id, IdSource, Note, Placement, Sounding, Span, Ticks, Timeline};
 
 use super::Draft;
 
@@ -31,6 +31,17 @@ impl NoteEdit {
         let mut new = old.note.clone();
         change(&mut new);
         Self { track, old: Some(old), new: Some(new) }
+    }
+
+    /// The edits that make `diff`, whose old notes are among those `standing`.
+    pub fn for_diff(track: Id, standing: Vec<Sounding>, diff: TrackDiff, ids: &mut IdSource) -> Vec<Self> {
+        let mut stored: HashMap<_, Sounding> = standing.into_iter().map(|s| ((s.note.id, s.note.start), s)).collect();
+        let gone = diff.removed.into_iter().map(|old| (old, None));
+        let changed = diff.changed.into_iter().map(|(old, new)| (old.clone(), Some(Note { id: old.id, ..new })));
+        let edits = gone.chain(changed);
+        let edits =
+            edits.filter_map(|(old, new)| Some(Self { track, old: Some(stored.remove(&(old.id, old.start))?), new }));
+        edits.chain(diff.added.into_iter().map(|new| Self::add(track, Note { id: ids.fresh(), ..new }))).collect()
     }
 
     fn notes(&self) -> impl Iterator<Item = &Note> {

@@ -6,6 +6,7 @@ use barwright_song::diff::{TrackDiff, pair_off};
 use barwright_song::{Id, Note, Score, Song, Span, Take, Ticks};
 
 use super::{audition, label};
+use crate::articulations::delay;
 use crate::lanes::Lane;
 use crate::pitch::Spelling;
 use crate::{select, words};
@@ -15,7 +16,8 @@ const SAME_ONSET: Ticks = Ticks(Ticks::BEAT.0 / 8);
 
 /// A line for each take, after one for what the song itself plays there.
 pub fn comparison(song: &Song, takes: &[&Take], middle_c: i8) -> String {
-    let heard: Vec<(&Take, Score)> = takes.iter().map(|&take| (take, audition(song, take.id))).collect();
+    let heard: Vec<(&Take, Score)> =
+        takes.iter().map(|&take| (take, delay::as_written(&audition(song, take.id)))).collect();
     let (mut lines, mut places) = (Vec::new(), BTreeSet::new());
     for (take, score) in &heard {
         let own = tracks(&[take]);

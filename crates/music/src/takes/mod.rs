@@ -11,8 +11,9 @@ mod splice;
 use barwright_song::{Id, Scope, Score, Song, Take};
 
 pub(crate) use self::compare::comparison;
-pub(crate) use self::record::record;
+pub(crate) use self::record::{record, refilled};
 pub(crate) use self::splice::{Piece, splice};
+use crate::articulations::delay;
 use crate::draft::{Context, Draft};
 use crate::refusal::{Refusal, refusal};
 use crate::words;
@@ -20,12 +21,18 @@ use crate::words;
 /// The score with `take` in place, the same each time. If the song has no such take, it is the song's own.
 pub fn audition(song: &Song, take: Id) -> Score {
     let Some(take) = song.takes.find(take) else { return song.score.clone() };
-    // Scattered, so that the ids made here stay clear of those that were made along with the take.
-    let seed = take.id.0.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let context = Context::new(Scope::default(), seed);
+    let context = Context::new(Scope::default(), scattered(take.id));
     let mut draft = Draft::new(song, &context);
-    splice(&mut draft, &[Piece::whole(take)]);
-    draft.score().clone()
+    let spliced = delay::on_the_grid(&mut draft, |draft| {
+        splice(draft, &[Piece::whole(take)]);
+        Ok(())
+    });
+    spliced.map_or(&song.score, |()| draft.score()).clone()
+}
+
+/// A seed whose ids stay clear of those that were made along with `id`.
+pub(crate) fn scattered(id: Id) -> u64 {
+    id.0.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// The take with this name, whatever its case. "take B" is B.

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use barwright_song::diff::{TrackDiff, touched_tracks};
-use barwright_song::{Audio, Channel, Curve, Id, Score, Song, Span, Take, TakePart, Target, Ticks, Track};
+use barwright_song::{Channel, Curve, Id, Score, Song, Span, Take, TakePart, Target, Ticks, Track};
 
 use super::harmony;
+use crate::articulations::delay;
+use crate::clips::recordings;
 use crate::lanes::Lane;
 use crate::refusal::{Result, refuse};
 use crate::{curves, select, words};
@@ -33,7 +35,7 @@ pub fn record(name: &str, id: Id, before: &Song, after: &Song, selected: Option<
         if held.is_none() && diff.is_empty() {
             continue;
         }
-        changes.extend(diff.notes().map(|note| Span::instant(select::felt_start(note.start))));
+        changes.extend(diff.notes().map(|note| Span::instant(select::felt_start(note.as_written().start))));
         for (target, spans) in &diff.curves {
             changes.extend(spans.iter().map(|&span| settled(old, new, track, *target, span)));
         }
@@ -47,10 +49,25 @@ pub fn record(name: &str, id: Id, before: &Song, after: &Song, selected: Option<
     let span = new.meter_map().whole_bars(selected.into_iter().chain(earlier).fold(changed, Span::hull));
 
     take.span = span;
-    take.parts = parts.into_iter().map(|(track, lanes)| part(new, track, lanes, span)).collect();
+    let written = delay::as_written(new);
+    take.parts = parts.into_iter().map(|(track, lanes)| part(&written, track, lanes, span)).collect();
     take.keys = (take.keys.is_some() || key_changes.is_some()).then(|| harmony::keys_in(new, span));
     take.chords = (take.chords.is_some() || chord_changes.is_some()).then(|| harmony::chords_in(new, span));
     Ok(Some(take))
+}
+
+/// `take`, with what its tracks and lanes have in `span` of `score`.
+pub fn refilled(take: &Take, score: &Score, span: Span) -> Take {
+    let parts = take.parts.iter().filter_map(|old| {
+        let new = part(score, score.track(old.track)?, old.curves.iter().map(|(target, _)| *target).collect(), span);
+        Some(TakePart { track_name: old.track_name.clone(), ..new })
+    });
+    Take {
+        parts: parts.collect(),
+        keys: take.keys.as_ref().map(|_| harmony::keys_in(score, span)),
+        chords: take.chords.as_ref().map(|_| harmony::chords_in(score, span)),
+        ..Take::new(take.id, &take.name, span)
+    }
 }
 
 fn checked_name(name: &str) -> Result<&str> {
@@ -97,14 +114,8 @@ fn beyond_a_take(before: &Song, after: &Song) -> Option<&'static str> {
         ("the markers", old.markers != new.markers),
         ("the song's details", old.info != new.info),
         ("other takes", before.takes != after.takes),
-        ("audio", touched.iter().any(|&track| recordings(old, track) != recordings(new, track))),
+        ("audio", touched.iter().any(|&track| recordings(old, track, Span::ALL) != recordings(new, track, Span::ALL))),
         ("sysex or meta events", touched.iter().any(|&track| events(old, track) != events(new, track))),
     ];
     changes.into_iter().find_map(|(what, is_changed)| is_changed.then_some(what))
-}
-
-fn recordings(score: &Score, track: Id) -> Vec<(Span, Ticks, Audio)> {
-    let placements = score.placements(track, Span::ALL).into_iter();
-    let played = placements.flat_map(|p| score.timeline(p.timeline).audio.iter().map(move |audio| (p, audio)));
-    played.map(|(p, audio)| (p.window, p.shift, Audio { id: Id(0), ..audio.clone() })).collect()
 }

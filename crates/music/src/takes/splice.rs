@@ -1,9 +1,9 @@
 //! Puts stretches of takes into the song, changing only what differs.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use barwright_song::diff::{TrackDiff, curve_differences};
-use barwright_song::{Channel, Id, Key, Note, Sounding, Span, Take, TakePart, Target, Ticks, Track};
+use barwright_song::{Channel, Id, Key, Note, Span, Take, TakePart, Target, Ticks, Track};
 
 use super::harmony;
 use crate::draft::{Draft, NoteEdit};
@@ -74,23 +74,20 @@ fn note_edits(draft: &mut Draft, track: &Track, parts: &[(&Piece, &TakePart)]) -
     let mut wanted: Vec<(usize, Note)> = old.iter().filter(|n| !is_replaced(n)).map(|n| (0, n.clone())).collect();
     let mut versions = vec![Version::of(old.iter())];
     for (piece, part) in parts {
-        let inside = part.notes.iter().filter(|note| piece.span.contains(felt_start(note.start)));
+        let written: Vec<Note> = part.notes.iter().map(Note::as_written).collect();
+        let inside = written.iter().filter(|note| piece.span.contains(felt_start(note.start)));
         wanted.extend(inside.map(|note| (versions.len(), note.clone())));
         let around = old.iter().filter(|note| !piece.take.span.contains(felt_start(note.start)));
-        versions.push(Version::of(part.notes.iter().chain(around)));
+        versions.push(Version::of(written.iter().chain(around)));
     }
     wanted.sort_by_key(|(_, note)| note.start);
     let new = (0..wanted.len()).map(|index| cut_at_join(track, &wanted[index], &wanted[index + 1..], &versions));
 
-    let diff = TrackDiff::of_notes(old, new.collect());
-    let mut stored: HashMap<_, Sounding> = standing.into_iter().map(|s| ((s.note.id, s.note.start), s)).collect();
-    let gone = diff.removed.into_iter().map(|old| (old, None));
-    let changed = diff.changed.into_iter().map(|(old, new)| (old.clone(), Some(Note { id: old.id, ..new })));
-    let edits = gone.chain(changed).filter_map(|(old, new)| {
-        Some(NoteEdit { track: track.id, old: Some(stored.remove(&(old.id, old.start))?), new })
-    });
-    let added = diff.added.into_iter().map(|new| NoteEdit::add(track.id, Note { id: draft.ids.fresh(), ..new }));
-    edits.chain(added).collect()
+    // Compared as they are sent, since a take may differ only in how early that is.
+    let mut diff = TrackDiff::of_notes(old.iter().map(Note::as_sent).collect(), new.map(|n| n.as_sent()).collect());
+    let changed = diff.changed.iter_mut().flat_map(|(old, new)| [old, new]);
+    diff.added.iter_mut().chain(&mut diff.removed).chain(changed).for_each(|note| *note = note.as_written());
+    NoteEdit::for_diff(track.id, standing, diff, &mut draft.ids)
 }
 
 /// A note ends where it runs into one from another source, unless the two were written to sound together.

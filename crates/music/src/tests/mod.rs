@@ -2,6 +2,7 @@
 
 mod arranging;
 mod articulations;
+mod bars;
 mod clips;
 mod curves;
 mod feel;
@@ -14,6 +15,7 @@ mod pedal;
 mod reworking;
 mod rides;
 mod selecting;
+mod structure;
 mod takes;
 
 use std::sync::atomic::{AtomicU64, Ordering};

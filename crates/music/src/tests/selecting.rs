@@ -81,7 +81,7 @@ fn the_agent_stays_in_the_scope_and_off_locked_tracks() {
     assert!(bench.refused("transpose", json!({"by": 1, "track": "Keys"})).contains(&format!("change Keys, {outside}")));
     assert!(bench.refused("transpose", json!({"by": 1, "bars": "2-3"})).contains("change bar 3 of Bass, outside"));
     assert!(bench.refused("curve", json!({"lane": "cc1", "to": 9, "bars": "2-3"})).contains("outside"));
-    assert!(bench.refused("tempo", json!({"bpm": 90})).contains("change the tempo from bar 1, outside"));
+    assert!(bench.refused("tempo", json!({"bpm": 90, "bars": "all"})).contains("change the tempo from bar 1, outside"));
     bench.run("curve", json!({"lane": "cc11", "from": 40, "to": 90}));
     bench.write("Bass", "2: D2/1@0.95");
     bench.run("add-track", json!({"name": "Pad"}));

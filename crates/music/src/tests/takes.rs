@@ -105,6 +105,21 @@ fn a_take_sounds_as_the_edit_would_and_keeps_loops() {
 }
 
 #[test]
+fn notes_that_are_sent_early_stay_so_in_a_take() {
+    let (mut direct, mut taken) = (bass(), bass());
+    let edits = [("compensate-delay", json!({"ms": 120})), ("transpose", json!({"by": 2, "bars": "3"}))];
+    for (operation, mut arguments) in edits {
+        arguments["track"] = json!("Bass");
+        direct.run(operation, arguments.clone());
+        arguments["take"] = json!("A");
+        taken.run(operation, arguments);
+        assert_eq!(hear(&taken, "A").heard("Bass"), direct.heard("Bass"));
+        taken.run("keep", json!({"take": "A"}));
+        assert_eq!(taken.heard("Bass"), direct.heard("Bass"));
+    }
+}
+
+#[test]
 fn a_take_of_a_removed_track_brings_one_back() {
     let mut bench = bass();
     write(&mut bench, "A", "2: E2/1");

@@ -1,23 +1,28 @@
-use barwright_song::{Id, Point, Span, TempoMap, Ticks};
+use barwright_song::{Id, Point, Span, Ticks};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::draft::{Draft, splice};
+use crate::draft::Draft;
 use crate::operation::Operation;
 use crate::refusal::{Result, refuse};
-use crate::select;
-
-const BPM_RANGE: std::ops::RangeInclusive<f64> = 10.0..=999.0;
+use crate::select::Selection;
+use crate::tempos;
 
 /// Set the tempo of the song, or of some bars
+///
+/// Tempo changes within the bars are kept in proportion, unless they are flattened or replaced by a ramp. After the
+/// bars, the tempo is as it was.
 #[derive(Deserialize, JsonSchema)]
 pub struct SetTempo {
     /// Quarter notes a minute
-    bpm: f64,
+    bpm: Option<f64>,
     /// Such as 9-16
     bars: Option<String>,
     /// Ramp to this tempo
     to: Option<f64>,
+    /// Make it steady. With no bpm, the bars last as long as they did
+    #[serde(default)]
+    flatten: bool,
 }
 
 impl Operation for SetTempo {
@@ -25,43 +30,34 @@ impl Operation for SetTempo {
     const EXAMPLE: &'static str = "--bpm 92";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        if let Some(bpm) = [self.bpm].into_iter().chain(self.to).find(|bpm| !BPM_RANGE.contains(bpm)) {
-            refuse!(
-                "{bpm} bpm is not a tempo that DAWs take; choose one from {} to {}",
-                BPM_RANGE.start(),
-                BPM_RANGE.end()
-            );
-        }
-        let mut tempo = draft.score().tempo.clone();
-        if tempo.first().is_none_or(|first| first.at > Ticks::ZERO) {
-            tempo.insert(Point::step(
-                draft.ids.fresh(),
-                Ticks::ZERO,
-                tempo.first().map_or(TempoMap::DEFAULT_BPM, |first| first.value),
-            ));
-        }
-        let (map, end) = (draft.score().tempo_map(), draft.score().end());
-        let span = match (&self.bars, self.to) {
-            (Some(bars), _) => Some(select::bars(draft.score(), bars)?),
-            (None, Some(_)) => {
-                Some(draft.scope().span.unwrap_or(Span::new(Ticks::ZERO, end))).filter(|span| !span.is_empty())
+        let asked = Selection { track: None, bars: self.bars }.span_to_write(draft)?;
+        let span = asked.unwrap_or(Span::new(Ticks::ZERO, Span::ALL.end));
+        let played = asked.unwrap_or(Span::new(Ticks::ZERO, draft.score().end().max(Ticks::WHOLE)));
+        let map = draft.score().tempo_map();
+        let opening = map.bpm(span.start);
+        let steady = |bpm| vec![Point::step(Id(0), span.start, bpm)];
+        let points = match (self.bpm, self.to) {
+            (_, Some(_)) if self.flatten => refuse!("a ramp is not steady; give either to or flatten"),
+            (from, Some(to)) => vec![
+                Point::ramp(Id(0), span.start, from.unwrap_or(opening)),
+                Point::step(Id(0), played.end - Ticks::BEAT.min(played.length()) / 16, to),
+            ],
+            (Some(bpm), None) if self.flatten => steady(bpm),
+            (None, None) if self.flatten => {
+                let average = 60.0 * played.length().beats() / (map.seconds(played.end) - map.seconds(played.start));
+                steady((average * 1000.0).round() / 1000.0)
             }
-            (None, None) => None,
+            (None, None) => refuse!("give bpm, such as 92, or to for a ramp, or flatten"),
+            (Some(bpm), None) => {
+                // Flattening unasked would throw away every ritardando.
+                let old = tempos::within(draft, span);
+                if old.iter().any(|point| point.value != opening) {
+                    draft.say("The tempo changes were kept in proportion; flatten makes them steady");
+                }
+                let scaled = |value: f64| if value == opening { bpm } else { value * bpm / opening };
+                old.iter().map(|point| Point { value: scaled(point.value), ..*point }).collect()
+            }
         };
-        if let Some(span) = span {
-            let arrival = self.to.map(|to| Point::step(Id(0), span.end - Ticks::BEAT.min(span.length()) / 16, to));
-            let points: Vec<Point> = [Point::ramp(Id(0), span.start, self.bpm)].into_iter().chain(arrival).collect();
-            splice(&mut tempo, span, &points, (span.end < end).then(|| map.bpm(span.end)), &mut draft.ids);
-        } else {
-            // Flattening the map would throw away every ritardando in the song.
-            let opening = map.bpm(Ticks::ZERO);
-            if tempo.iter().any(|point| point.value != opening) {
-                draft.say("The tempo changes were kept in proportion; give bars to make a stretch steady");
-            }
-            let scaled = |bpm: f64| if bpm == opening { self.bpm } else { bpm * self.bpm / opening };
-            tempo = tempo.iter().map(|point| Point { value: scaled(point.value), ..*point }).collect();
-        }
-        draft.score_mut().tempo = tempo;
-        Ok(())
+        tempos::set(draft, span, &points)
     }
 }

@@ -1,0 +1,106 @@
+use barwright_song::{Clip, Content, Control, Entry, Id, Point, Score, Span, Target, Ticks, Track};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::draft::Draft;
+use crate::operation::Operation;
+use std::collections::HashMap;
+
+use super::{finish_clips, position};
+use crate::clips::{self, ClipSelection};
+use crate::refusal::{Result, refuse};
+use crate::{curves, select};
+
+/// Move, copy or alias whole clips
+///
+/// They keep their spacing, and trim any clip in their way. The track's MIDI controllers go with them, and its mixer
+/// automation stays.
+#[derive(Deserialize, JsonSchema)]
+pub struct MoveClip {
+    /// Where the first is to start, such as 17
+    to: Option<String>,
+    #[serde(flatten)]
+    selection: ClipSelection,
+    /// Put them on this track
+    to_track: Option<String>,
+    /// Leave the originals
+    #[serde(default)]
+    copy: bool,
+    /// Copy, sharing their notes with the originals
+    #[serde(default)]
+    alias: bool,
+}
+
+impl Operation for MoveClip {
+    const NAME: &'static str = "move-clip";
+    const EXAMPLE: &'static str = "--to 17 --track Bass --bars 9-16 --copy";
+
+    fn run(self, draft: &mut Draft) -> Result<()> {
+        let (chosen, old) = (self.selection.clips(draft)?, draft.score().clone());
+        let other_track = self.to_track.as_deref().map(|name| select::track(&old, name)).transpose()?;
+        if other_track.is_some() && chosen.windows(2).any(|pair| pair[0].0 != pair[1].0) {
+            refuse!("clips from several tracks cannot all go to one; name one track");
+        }
+        let first = chosen.iter().map(|(_, clip)| select::felt_start(clip.start)).min().unwrap_or_default();
+        let by = match (&self.to, other_track) {
+            (Some(to), _) => position(&old, to)? - first,
+            (None, Some(_)) => Ticks::ZERO,
+            (None, None) => refuse!("say where to: to, such as 17, or to_track"),
+        };
+        if !self.copy && !self.alias {
+            for (track, clip) in &chosen {
+                clips::lift(draft, *track, clip);
+                for (target, resting) in controllers(&old, *track, clip) {
+                    draft.set_curve(*track, target, clip.span(), &[], resting);
+                }
+            }
+        }
+        let mut copied: HashMap<Id, Id> = old.tracks.iter().flat_map(Track::parameters).map(|p| (p.id, p.id)).collect();
+        for (from, clip) in &chosen {
+            let to = other_track.unwrap_or(*from);
+            check_fit(&old, clip, *from, to)?;
+            // A clip that opens just ahead of its bar cannot do so in bar 1.
+            let Some(mut new) = clips::trimmed(clip, Span::new(-by, clip.end()), &old.tempo_map()) else { continue };
+            let source = new.span();
+            new.start += by;
+            if self.copy || self.alias {
+                new.id = draft.ids.fresh();
+            }
+            if self.copy && !self.alias {
+                new.timeline = clips::copy_timelines(draft, clip.timeline, &mut copied);
+            }
+            clips::lay(draft, to, new);
+            for (target, resting) in controllers(&old, *from, clip) {
+                let points = curves::stretch(&old.curve(*from, target), source).into_iter();
+                let points: Vec<Point> = points.map(|point| Point { at: point.at + by, ..point }).collect();
+                draft.set_curve(to, target, source.shifted(by), &points, resting);
+            }
+        }
+        finish_clips(draft, &old);
+        Ok(())
+    }
+}
+
+/// The track's own lanes that move during `clip`, and so are part of its performance, with their resting values.
+fn controllers(score: &Score, track: Id, clip: &Clip) -> Vec<(Target, f64)> {
+    let moving = score.timeline(track).lanes.iter().filter(|(_, lane)| lane.overlapping(clip.span()).next().is_some());
+    let performed = moving.filter_map(|(&target, _)| match target {
+        // These choose and mix the instrument.
+        Target::Midi(_, Control::Program | Control::Cc(0 | 6 | 7 | 10 | 32 | 38 | 91..)) => None,
+        Target::Midi(_, control) => Some((target, control.resting_value())),
+        _ => None,
+    });
+    performed.collect()
+}
+
+fn check_fit(score: &Score, clip: &Clip, from: Id, to: Id) -> Result<()> {
+    let Some(track) = score.track(to).filter(|_| from != to) else { return Ok(()) };
+    let (fits, kind) = match clips::has_audio(score, clip) {
+        true => (matches!(track.content, Content::Audio | Content::NotesAndAudio), "audio"),
+        false => (track.takes_notes(), "note"),
+    };
+    if !fits {
+        refuse!("{} takes no {kind} clips; choose another track", score.track_label(to));
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+use barwright_song::{Id, Role, Score, Send, Target, Track};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::draft::Draft;
+use crate::operation::Operation;
+use crate::refusal::{Result, refuse};
+use crate::tracks;
+
+/// Remove a track and all that it plays
+///
+/// A group's members stay, and go where its sound went. Sends to the track are removed.
+#[derive(Deserialize, JsonSchema)]
+pub struct RemoveTrack {
+    /// Track name, or several with commas
+    track: Option<String>,
+}
+
+impl Operation for RemoveTrack {
+    const NAME: &'static str = "remove-track";
+    const EXAMPLE: &'static str = "--track Strings";
+
+    fn run(self, draft: &mut Draft) -> Result<()> {
+        let chosen = tracks::named(draft, self.track)?;
+        if chosen.iter().all(|track| track.role == Role::Master) {
+            refuse!("the master cannot be removed, as every track plays through it; name another");
+        }
+        for track in chosen.iter().filter(|track| track.role != Role::Master) {
+            remove(draft.score_mut(), track.id);
+        }
+        draft.score_mut().drop_unused_timelines();
+        Ok(())
+    }
+}
+
+fn remove(score: &mut Score, id: Id) {
+    let Some(gone) = score.track(id).cloned() else { return };
+    score.tracks.remove(&gone);
+    for old in score.tracks.clone().iter() {
+        let (dead, sends): (Vec<Send>, Vec<Send>) = old.sends.iter().cloned().partition(|send| send.to == Some(id));
+        for parameter in dead.iter().flat_map(|send| [&send.enabled, &send.level].into_iter().chain(&send.pan)) {
+            score.edit_timeline(old.id, |own| own.lanes.remove(&Target::Parameter(parameter.id)));
+        }
+        let parent = if old.parent == Some(id) { gone.parent } else { old.parent };
+        let output = if old.output == Some(id) { gone.output } else { old.output };
+        score.tracks.replace(old, Track { parent, output, sends, ..old.clone() });
+    }
+}
