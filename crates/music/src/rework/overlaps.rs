@@ -87,6 +87,8 @@ fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding, meter: &MeterMa
     let overlap = early.end() - late.start;
     let bar = |at: Ticks| meter.bar_at(felt_start(at));
     let can_wait = overlap < late.length / 2 && bar(early.end()) == bar(late.start);
+    // A note that was only just nudged into the other loses the nudge. One that changed pitch keeps its time.
+    let was_nudged = overlap < TOGETHER && second.edit.old.as_ref().is_some_and(|old| old.note.start > late.start);
     match (first.is_edited, second.is_edited) {
         (true, false) if is_unison => first.edit.new = None,
         (true, true) if is_unison => {
@@ -94,7 +96,7 @@ fn part(first: &mut Slot, second: &mut Slot, yielding: Yielding, meter: &MeterMa
             second.edit.new = None;
         }
         (false, _) if is_unison => second.edit.new = None,
-        (false, true) if can_wait && (yielding == Yielding::Edited || overlap < TOGETHER) => {
+        (false, true) if can_wait && (yielding == Yielding::Edited || was_nudged) => {
             (late.start, late.length) = (early.end(), late.length - overlap);
         }
         (false, true) if yielding == Yielding::Edited => second.edit.new = None,

@@ -158,11 +158,18 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
                 1.0
             }
     };
-    let taking = |voice: &Voice, note: &Sounding| {
+    // A note belongs with the voice whose share of the space between melody and bass it is in, which leaves room for more.
+    let (high, low) = (heard.iter().max().copied().unwrap_or(0), heard.iter().min().copied().unwrap_or(0));
+    let misplacing = |seat: usize, note: &Sounding| {
+        let share = f64::from(high - low) / (voices.len() + 1) as f64;
+        let away = |seat: usize| (f64::from(high - key(note)) - share * (seat + 1) as f64).abs();
+        away(seat) - (0..voices.len()).map(away).fold(f64::INFINITY, f64::min)
+    };
+    let taking = |seat: usize, voice: &Voice, note: &Sounding| {
         // Past an octave one leap is much like another, and none should cost a note.
         let leap = voice.distance(note).min(12.0) + voice.distance(note) / 8.0;
         let folding = if voice.range.contains(&note.note.key.number()) { 0.0 } else { FOLDING };
-        leap + folding + if voice.held(at).is_some() { CUTTING } else { 0.0 }
+        leap + folding + misplacing(seat, note) + if voice.held(at).is_some() { CUTTING } else { 0.0 }
     };
     // `best[n]` is the cheapest way to deal the first n notes to the voices so far.
     let mut best: Vec<(f64, Vec<(usize, usize)>)> = vec![(0.0, Vec::new())];
@@ -172,8 +179,10 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
     for (seat, voice) in voices.iter().enumerate() {
         let without = best.clone();
         for (index, note) in notes.iter().enumerate() {
-            let taken =
-                (without[index].0 + taking(voice, note), [without[index].1.as_slice(), &[(seat, index)]].concat());
+            let taken = (
+                without[index].0 + taking(seat, voice, note),
+                [without[index].1.as_slice(), &[(seat, index)]].concat(),
+            );
             let dropped = (best[index].0 + dropping(index), best[index].1.clone());
             for choice in [taken, dropped] {
                 if choice.0 < best[index + 1].0 {

@@ -54,6 +54,13 @@ fn steps_follow_the_key_and_keep_passing_notes_chromatic() {
 }
 
 #[test]
+fn a_note_transposed_onto_a_legato_tail_keeps_its_time() {
+    let mut bench = Bench::playing([(3.0, 1.05, 62), (4.0, 1.0, 60)].map(note));
+    bench.run("transpose", json!({"bars": "2", "by": 2}));
+    assert_eq!(bench.heard("Keys"), [(3.0, 1.0, 62), (4.0, 1.0, 62)]);
+}
+
+#[test]
 fn no_note_is_transposed_onto_a_keyswitch() {
     let mut bench = Bench::playing([(0.0, 1.0, 24)].map(note)).with_keyswitches("Keys");
     assert!(bench.refused("transpose", json!({"by": -12})).contains("keyswitch"));
