@@ -37,6 +37,11 @@ tests! {
     7 another_library,
 
     // Notes and feel
+    4 legato,
+    15 third_above,
+    23 tighten,
+    24 humanise_hats,
+    25 groove,
 
     // Harmony
 

@@ -6,6 +6,7 @@ mod articulations;
 mod checks;
 mod controllers;
 mod dump;
+mod feel;
 mod harmony;
 mod invariants;
 mod notes;
@@ -43,7 +44,8 @@ pub struct Job {
 /// In order of number.
 pub fn all() -> Vec<Job> {
     let mut all =
-        [notes::JOBS, controllers::JOBS, articulations::JOBS, harmony::JOBS, structure::JOBS, checks::JOBS].concat();
+        [notes::JOBS, feel::JOBS, controllers::JOBS, articulations::JOBS, harmony::JOBS, structure::JOBS, checks::JOBS]
+            .concat();
     all.sort_by_key(|job| job.number);
     all
 }
