@@ -16,7 +16,7 @@ def main() -> None:
         start = time.perf_counter()
         score = symusic.Score(sys.argv[1])
         seconds.append(time.perf_counter() - start)
-        notes = score.note_num()
+        notes = score.note_num()  # type: ignore[attr-defined]
         # Freeing a song is timed on neither side.
         del score
     print(notes, statistics.median(seconds))
