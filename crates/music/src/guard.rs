@@ -6,7 +6,7 @@ use barwright_song::{Curve, Entry, Id, Scope, Score, Song, Sorted, Span, Ticks, 
 use crate::articulations::delay;
 use crate::clips::recordings;
 use crate::refusal::{Result, refuse};
-use crate::{select, takes};
+use crate::{harmony, select, takes};
 
 /// How far ahead of the scope a keyswitch, a controller or a note played early may start.
 const LEAD_IN: Ticks = Ticks(Ticks::BEAT.0 / 2);
@@ -54,6 +54,12 @@ pub fn check(old: &Score, new: &Score, scope: &Scope, own: &[Id]) -> Result<()> 
         ),
         ("the meter", stray_entry(&old.meter, &new.meter, span)),
         ("the markers", stray_entry(&old.markers, &new.markers, span)),
+        (
+            "the chords",
+            harmony::changed_chords(old, new).into_iter().find(|c| !is_inside(*c, span, new)).map(|c| c.start),
+        ),
+        // A song's first key names what it already does, wherever that is.
+        ("the key", stray_entry(&old.keys, &new.keys, span).filter(|_| !old.keys.is_empty())),
     ];
     match lanes.into_iter().find_map(|(name, at)| Some((name, at?))) {
         Some((name, at)) => outside(old, scope, &format!("{name} from bar {}", old.meter_map().bar_at(at))),

@@ -2,13 +2,17 @@
 
 use barwright_song::{Curve, Role, Score, Song, Span, Ticks, Track};
 
+use crate::harmony::{self, Keys};
 use crate::lanes::Lane;
-use crate::notation::{curve, time};
+use crate::notation::{chords, curve, time};
 use crate::pitch::Spelling;
 use crate::timecode::Picture;
 use crate::{select, takes, words};
 
-/// Length, tempo, meter, key and form, then a line for each track, and the takes.
+/// Each holds four bars, and any that repeat them.
+const CHORD_LINES: usize = 12;
+
+/// Length, tempo, meter, key, form and chords, then a line for each track, and the takes.
 pub fn overview(song: &Song, middle_c: i8) -> String {
     let score = &song.score;
     let meter = score.meter_map();
@@ -28,12 +32,14 @@ pub fn overview(song: &Song, middle_c: i8) -> String {
         )),
         false => head.push(meter.meter_at(Ticks::ZERO).to_string()),
     }
-    let keys = score
-        .keys
-        .iter()
-        .map(|key| format!("{}={} {}", at(key.at), key.tonic, format!("{:?}", key.mode).to_lowercase()));
+    let keys = Keys::of(score);
+    let key = if keys.is_detected { "Key, from the notes" } else { "Key" };
+    let chords = chords::lines(&meter, &harmony::chords_in(score, Span::ALL));
+    let more = if chords.len() > CHORD_LINES { "; read later bars for more" } else { "" };
+    let chords = chords[..chords.len().min(CHORD_LINES)].join("; ") + more;
     let markers = score.markers.iter().map(|marker| format!("{}={}", at(marker.at), marker.name.escape_debug()));
-    let lanes = [("Key", words::list(keys, 12)), ("Markers", words::list(markers, 32))];
+    let lanes =
+        [(key, chords::keys_text(&meter, keys.changes)), ("Markers", words::list(markers, 32)), ("Chords", chords)];
     lines.extend(lanes.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}")));
     lines.extend(Picture::of(score).map(|picture| format!("Timecode: starts at {picture}")));
     let title = score.title().map_or(String::new(), |title| format!("{}: ", title.escape_debug()));

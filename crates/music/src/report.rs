@@ -10,8 +10,8 @@ pub(crate) use self::structure::{clip_line, clip_text};
 use crate::articulations::delay;
 use crate::bars::Segment;
 use crate::lanes::Lane;
-use crate::notation::{Detail, Part, curve};
-use crate::{overview, select, takes, words};
+use crate::notation::{Detail, Part, chords, curve};
+use crate::{harmony, overview, select, takes, words};
 
 /// How many bars of each track are shown before and after.
 const BARS_SHOWN: usize = 4;
@@ -48,8 +48,8 @@ pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
     if old.tempo != new.tempo {
         lines.extend(tempo_line(old, new));
     }
-    let lanes = [("The key", old.keys != new.keys), ("The chords", old.chords != new.chords)];
-    lines.extend(lanes.iter().filter(|(_, changed)| *changed).map(|(name, _)| format!("{name} changed")));
+    lines.extend(key_line(old, new));
+    lines.extend(chord_lines(old, new));
     lines.extend(structure::lane_lines(old, new));
     for swap in old.tracks.diff(&new.tracks) {
         lines.extend(match (&swap.before, &swap.after) {
@@ -84,6 +84,38 @@ fn tempo_line(old: &Score, new: &Score) -> Option<String> {
         overview::tempo_changes(score, span).unwrap_or(words::decimal(score.tempo_map().bpm(span.start), 2))
     };
     Some(format!("Tempo, {}: {} bpm, was {}", new.meter_map().bars(span), text(new), text(old)))
+}
+
+fn key_line(old: &Score, new: &Score) -> Option<String> {
+    let text = |score: &Score| match score.keys.is_empty() {
+        true => "none".to_owned(),
+        false => chords::keys_text(&score.meter_map(), harmony::Keys::of(score).changes),
+    };
+    (old.keys != new.keys).then(|| format!("Key: {}, was {}", text(new), text(old)))
+}
+
+fn chord_lines(old: &Score, new: &Score) -> Vec<String> {
+    let (meter, changed) = (new.meter_map(), harmony::changed_chords(old, new));
+    let Some(whole) = changed.iter().copied().reduce(Span::hull) else { return Vec::new() };
+    let bars = Span::union(changed.into_iter().map(|span| meter.whole_bars(span)));
+    let [before, after] = [old, new].map(|score| {
+        chords::lines(&meter, &bars.iter().flat_map(|span| harmony::chords_in(score, *span)).collect::<Vec<_>>())
+    });
+    let verb = if before.is_empty() {
+        "set"
+    } else if after.is_empty() {
+        "cleared"
+    } else {
+        "changed"
+    };
+    let mut lines = vec![format!("Chords, {}: {verb}", meter.bars(whole))];
+    for (sign, side) in [('-', &before), ('+', &after)] {
+        lines.extend(side.iter().take(BARS_SHOWN).map(|line| format!("{sign} {line}")));
+    }
+    if after.len() > BARS_SHOWN {
+        lines.push(format!("  and {}", words::count(after.len() - BARS_SHOWN, "more line")));
+    }
+    lines
 }
 
 /// A difference that lasts for ever is told up to the song's end.

@@ -98,6 +98,16 @@ impl<'a> Draft<'a> {
         self.reads.extend([Aspect::Meter, Aspect::Part { track, span }]);
     }
 
+    /// The same, for the key and the chords.
+    pub fn rely_on_harmony(&mut self, span: Span) {
+        self.reads.push(Aspect::Harmony(span));
+    }
+
+    /// The score, with the source of ids for whatever is added to it.
+    pub fn score_and_ids(&mut self) -> (&mut Score, &mut IdSource) {
+        (&mut self.song.score, &mut self.ids)
+    }
+
     /// Adds to the result: a query's answer, or something about an edit that its diff does not show.
     pub fn say(&mut self, text: impl Into<String>) {
         self.said.push(text.into());

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use barwright_song::{Chord, Id, NoteName, Span};
+use barwright_song::{Chord, Id, Mode, NoteName, Span};
 
 use super::quality::Quality;
 use super::scale::{split_name, within};
@@ -60,6 +60,38 @@ impl Symbol {
     /// What else may be held over it, such as a ninth. Those that are also in the key sound safest.
     pub fn tensions(self) -> Classes {
         self.quality.tensions().transposed(self.root.pitch_class()) & !self.tones()
+    }
+
+    /// Its pitch classes without a slash bass, with those that say the most about it first.
+    pub(super) fn ranked(self) -> Vec<u8> {
+        let Quality { third, fifth, seventh, extensions } = self.quality;
+        let colours = [9, 8, 6, 3, 1, 5, 2].into_iter().filter(|&interval| extensions.has(interval));
+        let telling = [third, seventh, fifth.filter(|&fifth| fifth != 7)].into_iter().flatten();
+        let mut seen = Classes::NONE;
+        let intervals = telling.chain(colours).chain([0]).chain(fifth).filter(|&interval| {
+            let is_new = !seen.has(interval);
+            seen = seen | Classes::of([interval]);
+            is_new
+        });
+        intervals.map(|interval| (self.root.pitch_class() + interval) % 12).collect()
+    }
+
+    /// The scale nearest to `key` that holds the chord, from which passing notes come.
+    pub fn scale_in(self, key: Scale) -> Classes {
+        let (tones, sharp_ninth) = (self.tones(), self.root.pitch_class() + 3);
+        if tones & key.classes() == tones {
+            return key.classes();
+        }
+        let modes = [Mode::Major, Mode::HarmonicMinor, Mode::MelodicMinor];
+        let scales = modes.into_iter().flat_map(|mode| (0..12).map(move |tonic| Scale::on(tonic, mode)));
+        let distance = |scale: &Scale| {
+            let blurs_third = scale.classes().has(sharp_ninth) && !tones.has(sharp_ninth);
+            2 * (scale.classes() & !key.classes()).count()
+                + u32::from(scale.mode != Mode::Major)
+                + 4 * u32::from(blurs_third)
+        };
+        let nearest = scales.filter(|scale| tones & scale.classes() == tones).min_by_key(distance);
+        nearest.map_or(tones | self.tensions(), Scale::classes)
     }
 
     pub fn lowest(self) -> NoteName {

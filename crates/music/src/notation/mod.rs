@@ -1,5 +1,6 @@
 //! The one text form that people and models read and write. `docs/notation.md` describes it.
 
+pub mod chords;
 pub mod curve;
 mod grid;
 mod parse;
@@ -21,6 +22,7 @@ A note is pitch, /length and @beat. /4 is a quarter note in any meter, /8. dotte
 With no length it repeats the last; with no @beat it follows the last. r/4 is a rest. C4+E+G/2 is a chord, stacked upwards. \
 v80 is velocity.
 Drums have a line each, whose steps divide the bar evenly: `1-4: kick x..x..x.` (X loud, x normal, o soft).
+Chord symbols have lines of their own, for set-chords: `5: Am7 D7@3 | G/B`.
 A curve is bar@beat=value, with ~ to ramp: `9=40 ~ 12@3=110`.";
 
 /// One track of a score, as notation sees it.

@@ -1,6 +1,6 @@
 //! From lines to notes.
 
-use barwright_song::{Bars, Key, Ticks};
+use barwright_song::{Bars, Key, Score, Ticks};
 
 use super::print::HITS;
 use super::{Part, time};
@@ -51,7 +51,7 @@ impl Part<'_> {
         let (mut lines, mut next_bar) = (Vec::new(), first_bar);
         for source in text.split(['\n', '\r', ';']).map(str::trim).filter(|line| !line.is_empty()) {
             let (bars, body) = match source.split_once(':').filter(|(head, _)| is_bar_list(head)) {
-                Some((head, body)) => (self.bar_list(head)?, body),
+                Some((head, body)) => (bar_list(self.score, head)?, body),
                 None => {
                     let missing = || {
                         refusal!(
@@ -63,7 +63,7 @@ impl Part<'_> {
             };
             let pieces: Vec<&str> = body.trim().trim_matches('|').split('|').collect();
             let bars = match bars.as_slice() {
-                &[only] => self.bar_list(&format!("{only}-{}", u64::from(only) + pieces.len() as u64 - 1))?,
+                &[only] => bar_list(self.score, &format!("{only}-{}", u64::from(only) + pieces.len() as u64 - 1))?,
                 _ => bars,
             };
             // A drum's name is given once, ahead of the first of its bars.
@@ -77,15 +77,6 @@ impl Part<'_> {
             next_bar = if drum.is_some() { bars.first().copied() } else { bars.last().map(|bar| bar + 1) };
         }
         Ok(lines)
-    }
-
-    fn bar_list(&self, text: &str) -> Result<Vec<u32>> {
-        let runs = text.split(',').map(|run| select::writable(self.score, select::bar_range(self.score, run)?));
-        let mut bars: Vec<u32> =
-            runs.collect::<Result<Vec<Bars>>>()?.into_iter().flat_map(|run| run.first..=run.last).collect();
-        bars.sort_unstable();
-        bars.dedup();
-        Ok(bars)
     }
 
     /// The drum and the marks, if this is a drum line.
@@ -147,7 +138,16 @@ impl Part<'_> {
     }
 }
 
-fn is_bar_list(text: &str) -> bool {
+pub(super) fn bar_list(score: &Score, text: &str) -> Result<Vec<u32>> {
+    let runs = text.split(',').map(|run| select::writable(score, select::bar_range(score, run)?));
+    let mut bars: Vec<u32> =
+        runs.collect::<Result<Vec<Bars>>>()?.into_iter().flat_map(|run| run.first..=run.last).collect();
+    bars.sort_unstable();
+    bars.dedup();
+    Ok(bars)
+}
+
+pub(super) fn is_bar_list(text: &str) -> bool {
     let numbers = text.trim().trim_start_matches(['b', 'B']).trim_start_matches("ar").trim_start_matches('s');
     let is_note = text.len() - numbers.len() == 1;
     !is_note && !numbers.is_empty() && numbers.chars().all(|c| c.is_ascii_digit() || ",- ".contains(c))

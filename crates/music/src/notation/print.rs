@@ -34,6 +34,13 @@ pub(super) fn line_velocity(notes: &[Shown]) -> u8 {
     velocities.get(velocities.len() / 2).copied().unwrap_or(USUAL_VELOCITY)
 }
 
+/// Such as `1-4,9`.
+pub(super) fn bar_list(runs: &[Bars]) -> String {
+    let run =
+        |run: &Bars| if run.first == run.last { run.first.to_string() } else { format!("{}-{}", run.first, run.last) };
+    runs.iter().map(run).collect::<Vec<_>>().join(",")
+}
+
 impl Part<'_> {
     /// The lines of each bar in `span` that has notes, without their bar numbers.
     pub fn bars(&self, span: Span, detail: Detail) -> BTreeMap<u32, Vec<String>> {
@@ -61,13 +68,7 @@ impl Part<'_> {
                 }
             }
         }
-        let run = |run: &Bars| {
-            if run.first == run.last { run.first.to_string() } else { format!("{}-{}", run.first, run.last) }
-        };
-        shared
-            .iter()
-            .map(|(line, runs)| format!("{}: {line}", runs.iter().map(run).collect::<Vec<_>>().join(",")))
-            .collect()
+        shared.iter().map(|(line, runs)| format!("{}: {line}", bar_list(runs))).collect()
     }
 
     fn note_line(&self, bar: u32, notes: &[Shown], detail: Detail) -> String {

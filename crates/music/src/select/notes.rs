@@ -112,7 +112,7 @@ fn velocities(text: &str) -> Result<RangeInclusive<u8>> {
     range(text, 0..=127, |text| text.parse::<u8>().ok().filter(|&velocity| velocity < 128).ok_or_else(wrong))
 }
 
-fn keys(draft: &Draft, track: &Track, text: &str) -> Result<Vec<RangeInclusive<Key>>> {
+pub(crate) fn keys(draft: &Draft, track: &Track, text: &str) -> Result<Vec<RangeInclusive<Key>>> {
     let spelling = draft.spelling(Ticks::ZERO);
     let one = |part: &str| match drums::key(track, part) {
         Some(drum) if track.is_kit() || spelling.parse(part, None).is_err() => Ok(drum..=drum),

@@ -5,11 +5,11 @@ use serde::Deserialize;
 use crate::articulations::part;
 use crate::draft::Draft;
 use crate::lanes::Lane;
-use crate::notation::{Detail, Part, curve};
+use crate::notation::{Detail, Part, chords, curve};
 use crate::operation::Operation;
-use crate::overview;
 use crate::refusal::Result;
 use crate::select::{self, Selection};
+use crate::{harmony, overview};
 
 /// A page ends at the barline before this many notes.
 const PAGE_NOTES: usize = 600;
@@ -43,6 +43,11 @@ impl Operation for Read {
         let wanted = meter.bars(asked.unwrap_or(Span::new(Ticks::ZERO, score.end())));
         let page = if self.all { wanted } else { first_page(&score, &tracks, wanted) };
         let (span, detail) = (meter.span(page), if self.exact { Detail::Exact } else { Detail::Grid });
+        // An overview has the chords already.
+        let chords = chords::lines(&meter, &harmony::chords_in(&score, span));
+        if !chords.is_empty() && (!is_whole_song || asked.is_some()) {
+            draft.say(format!("Chords, {page}\n{}", chords.join("\n")));
+        }
         for track in &tracks {
             draft.rely_on(track.id, span);
             let mut lines = Part::new(&score, track, draft.middle_c()).lines(span, detail);
