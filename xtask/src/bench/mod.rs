@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: Barwright timed beside other hosts. A job is a module, and a line in [`JOBS`].
 
+mod chords;
 mod media;
 mod race;
 mod scores;
@@ -21,7 +22,7 @@ struct Job {
     run: fn(&Path) -> Result<bool>,
 }
 
-const JOBS: &[Job] = &[synths::JOB, sizes::READ, sizes::EDIT, sizes::SCALE, media::JOB];
+const JOBS: &[Job] = &[synths::JOB, chords::JOB, sizes::READ, sizes::EDIT, sizes::SCALE, media::JOB];
 
 pub fn run(names: &[String]) -> Result<()> {
     let known = || JOBS.iter().map(|job| job.name).collect::<Vec<_>>().join(", ");
@@ -43,6 +44,6 @@ pub fn run(names: &[String]) -> Result<()> {
             missed.push(job.name);
         }
     }
-    ensure!(missed.is_empty(), "over target: {}", missed.join(", "));
+    ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
     Ok(())
 }

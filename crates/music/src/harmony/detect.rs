@@ -15,6 +15,14 @@ const LONGEST: usize = 16;
 /// A ninth or a slash bass is named if it sounds for this share of the chord.
 const CLEAR: f64 = 0.7;
 
+/// Above this tempo, chords last for more beats.
+const BRISK: f64 = 120.0;
+/// In cells. A shorter chord is not worth telling from a neighbour with the same triad.
+const SETTLED: usize = 4;
+
+/// Cells, with their root and quality.
+type Segment = (Range<usize>, usize, Quality);
+
 /// The cheapest reading of all that comes before some cell, which ends in a chord on some root.
 #[derive(Clone, Copy)]
 struct Reading {
@@ -32,7 +40,7 @@ pub fn detect(score: &Score, tracks: &[Track], span: Span) -> Progression {
     let mut chords: Progression = Vec::new();
     for run in cells.chunk_by(|a, b| a.span.end == b.span.start) {
         let run = &run[run.iter().take_while(|cell| cell.bass.is_none()).count()..];
-        for (range, root, quality) in segments(run, |at| key_at(at).classes()) {
+        for (range, root, quality) in steadied(segments(run, |at| key_at(at).classes())) {
             let span = run[range.start].span.hull(run[range.end - 1].span);
             let symbol = named(&run[range], root, quality, key_at(span.start));
             chords.push((span, symbol));
@@ -41,8 +49,8 @@ pub fn detect(score: &Score, tracks: &[Track], span: Span) -> Progression {
     super::joined(chords)
 }
 
-/// Each chord's cells, root and quality. The first cell must sound.
-fn segments(cells: &[Cell], key_at: impl Fn(Ticks) -> Classes) -> Vec<(Range<usize>, usize, Quality)> {
+/// The first cell must sound.
+fn segments(cells: &[Cell], key_at: impl Fn(Ticks) -> Classes) -> Vec<Segment> {
     let can_change = |index: usize| cells.get(index).is_none_or(|cell| cell.onsets > 0 || is_strong(cell));
     let mut readings: Vec<[Option<Reading>; 12]> = vec![[None; 12]; cells.len() + 1];
     for start in (0..cells.len()).filter(|&start| start == 0 || can_change(start)) {
@@ -82,6 +90,22 @@ fn segments(cells: &[Cell], key_at: impl Fn(Ticks) -> Classes) -> Vec<(Range<usi
     found
 }
 
+/// Joins a chord with a brief form of itself, so that a passing seventh or a missing third is no change.
+fn steadied(mut segments: Vec<Segment>) -> Vec<Segment> {
+    segments.dedup_by(|(next, next_root, theirs), (kept, root, ours)| {
+        let is_same_triad =
+            ours.fifth == theirs.fifth && (ours.third == theirs.third || ours.third.and(theirs.third).is_none());
+        let joins = root == next_root && is_same_triad && next.len().min(kept.len()) < SETTLED;
+        if joins {
+            let third = ours.third.or(theirs.third);
+            *ours = Quality { third, ..if next.len() >= kept.len() { *theirs } else { *ours } };
+            kept.end = next.end;
+        }
+        joins
+    });
+    segments
+}
+
 fn is_strong(cell: &Cell) -> bool {
     matches!(cell.place, Place::Barline | Place::HalfBar) && cell.bass.is_some()
 }
@@ -105,7 +129,8 @@ fn change_cost(cell: &Cell) -> f64 {
         Place::OffBeat => w::OFF_THE_BEAT,
     };
     let marked = f64::from(cell.onsets.min(4)) * w::ONSET_DISCOUNT + f64::from(cell.bass_moves) * w::NEW_BASS_DISCOUNT;
-    (metrical - marked).max(0.0)
+    let thin = if cell.is_thin && cell.place != Place::Barline { w::WHERE_THIN } else { 0.0 };
+    (metrical * (cell.bpm / BRISK).clamp(1.0, 2.0) + thin - marked).max(0.0)
 }
 
 /// Spells the chord, and adds a sixth, a ninth and a slash bass where they are clear.
@@ -113,9 +138,12 @@ fn named(cells: &[Cell], mut root: usize, mut quality: Quality, key: Scale) -> S
     let mut stretch = Stretch::default();
     cells.iter().for_each(|cell| stretch.add(cell));
     let bass = stretch.bass.map_or(root, |key| usize::from(key % 12));
-    let is_long = cells.len() >= 4;
+    let is_long = cells.len() >= SETTLED;
     if is_long && quality == Quality::new(3, 7, Some(10)) && bass == (root + 3) % 12 {
         (root, quality) = (bass, Quality { extensions: Classes::of([9]), ..Quality::MAJOR });
+    }
+    if quality == Quality::new(2, 7, None) && bass == (root + 2) % 12 {
+        (root, quality) = (bass, Quality::new(5, 7, Some(10)));
     }
     let ninth = (root + 2) % 12;
     let is_plain = matches!((quality.third, quality.fifth), (Some(3 | 4), Some(7)));
@@ -132,7 +160,7 @@ fn named(cells: &[Cell], mut root: usize, mut quality: Quality, key: Scale) -> S
     let is_clear = has_bass && (is_held || is_floor && quality.intervals().has(interval as u8));
     let flattest = i32::from(name.0) - if quality.fifth == Some(6) { 6 } else { 3 };
     let bass = (interval != 0 && is_clear).then(|| within(bass as i32 * 7, flattest..=flattest + 11));
-    Symbol { root: name, quality, bass }
+    Symbol { root: name, quality, bass: bass.map(|bass| within(bass.0.into(), -7..=12)) }
 }
 
 /// Outside the key, a major chord is on a flattened degree, as Ab is in C, and a diminished one on a sharpened one.

@@ -28,6 +28,7 @@ fn kinds() -> [(Quality, f64); 13] {
 pub(super) struct Stretch {
     /// How many of them have any sound.
     pub length: f64,
+    thin: f64,
     pub heard: [f64; 12],
     insistence: [f64; 12],
     pub bass: Option<u8>,
@@ -37,6 +38,7 @@ impl Stretch {
     pub fn add(&mut self, cell: &Cell) {
         let Some(lowest) = cell.bass else { return };
         self.length += 1.0;
+        self.thin += f64::from(cell.is_thin);
         for class in 0..12 {
             self.heard[class] += cell.heard[class];
             self.insistence[class] += cell.insistence[class];
@@ -71,7 +73,7 @@ impl Stretch {
                 each += absence[interval] * (missing + foreign[interval]);
                 inversion = if tone == bass { in_bass } else { inversion };
             }
-            unexplained + self.length * (each + inversion)
+            unexplained + self.length * (each + inversion) + if bass == 0 { 0.0 } else { self.thin * w::THIN_INVERSION }
         };
         // Only a plain triad's third and fifth may be taken on trust.
         let is_heard = |tone: Option<u8>| tone.is_none_or(|tone| absence[usize::from(tone)] < 1.0);

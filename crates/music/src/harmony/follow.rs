@@ -21,6 +21,8 @@ pub(crate) struct Change {
     pub old: Option<Symbol>,
     pub new: Symbol,
     pub key: Scale,
+    /// The chord after it is not being changed.
+    pub is_last: bool,
 }
 
 impl Change {
@@ -107,7 +109,7 @@ impl Change {
             _ if key % 12 == anchor => return moved.number(),
             Some(old) if old.tones().has(key) => new.tones(),
             // It is on its way to the next chord, which has not moved.
-            _ if leads_on => return self.in_line(meter, note),
+            _ if leads_on && self.is_last => return self.in_line(meter, note),
             _ if self.is_exposed(meter, note) => new.tones(),
             _ => new.scale_in(self.key),
         };
@@ -141,7 +143,8 @@ impl Change {
             let has = Classes::of(voicing.iter().copied().chain(has_bass.then_some(self.new.lowest().pitch_class())));
             let missing = ranked.iter().enumerate().filter(|(_, class)| !has.has(**class));
             let missing: u32 = missing.map(|(rank, _)| MISSING_COST[usize::from(rank > 1)]).sum();
-            motion + missing + MUD_COST * leading::mud(voicing) as u32
+            // Two notes cannot spell a chord, so they just move as little as they can.
+            motion + if voicing.len() > 2 { missing } else { 0 } + MUD_COST * leading::mud(voicing) as u32
         };
         // A cluster has more keys than the chord has near it, so some of them merge.
         let merged = || keys.iter().filter_map(|&key| tones.nearest(Key::from_bits(key))).map(Key::number).collect();

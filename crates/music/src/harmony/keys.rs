@@ -60,6 +60,10 @@ impl Keys {
             changes.push((at, with_mode(run[0], &bars[first..first + run.len()])));
             first += run.len();
         }
+        // A mode of the same scale is a change of mood rather than of key.
+        changes.dedup_by(|(_, next), (_, kept)| {
+            next.sharps() == kept.sharps() && !matches!(next.mode, Mode::Major | Mode::Minor)
+        });
         Self { changes, is_detected: true }
     }
 }

@@ -53,6 +53,9 @@ pub(super) struct Cell {
     pub bass: Option<u8>,
     pub bass_moves: bool,
     pub onsets: u32,
+    /// It has too few pitch classes to be a chord, as in a riff or a tune over a bass.
+    pub is_thin: bool,
+    pub bpm: f64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -66,7 +69,7 @@ pub(super) enum Place {
 
 /// The cells of the bars in `span` where anything sounds.
 pub(super) fn cells(score: &Score, tracks: &[Track], span: Span) -> Vec<Cell> {
-    let meter = score.meter_map();
+    let (meter, tempo) = (score.meter_map(), score.tempo_map());
     let mut sounding: BTreeMap<u32, Vec<Tone>> = BTreeMap::new();
     for tone in tracks.iter().flat_map(|track| tones(score, track, span, &meter)) {
         let Some(heard) = Span::new(tone.span.start, tone.rings_until).intersect(span) else { continue };
@@ -78,7 +81,9 @@ pub(super) fn cells(score: &Score, tracks: &[Track], span: Span) -> Vec<Cell> {
         let bar = meter.bar(bar);
         let starts = (0..).map(|index| bar.start + CELL * index).take_while(|&start| start < bar.end);
         let spans = starts.filter_map(|start| Span::new(start, bar.end.min(start + CELL)).intersect(span));
-        cells.extend(spans.map(|span| cell(span, place(&meter, span.start), &tones)));
+        cells.extend(
+            spans.map(|span| Cell { bpm: tempo.bpm(span.start), ..cell(span, place(&meter, span.start), &tones) }),
+        );
     }
     cells
 }
@@ -183,5 +188,6 @@ fn cell(span: Span, place: Place, tones: &[Tone]) -> Cell {
         cell.heard[class] = (cell.heard[class] + share(tone.span) + ringing(tone) * w::RINGING).min(1.0);
         cell.onsets += u32::from(is_new);
     }
+    cell.is_thin = cell.heard.iter().sum::<f64>() < 2.5;
     cell
 }

@@ -105,6 +105,14 @@ pub(crate) struct Kept<'a> {
 pub(crate) fn smooth(notes: &[Note], is_free: &[bool], kept: &Kept) -> (Vec<Option<u8>>, [Vec<Voicing>; 2]) {
     let mut keys: Vec<Option<u8>> = notes.iter().map(|note| Some(note.key.number())).collect();
     let mut groups = struck_together(notes, 0..notes.len());
+    for group in &mut groups {
+        // A top note with a rhythm of its own is the tune.
+        if let [.., below, top] = group[..]
+            && (notes[top].length - notes[below].length).abs() * 4 > notes[below].length
+        {
+            group.pop();
+        }
+    }
     groups.retain(|group| group.len() > 2);
     let before: Vec<Voicing> =
         groups.iter().map(|group| group.iter().map(|&i| notes[i].key.number()).collect()).collect();

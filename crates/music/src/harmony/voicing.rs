@@ -9,7 +9,7 @@ use super::leading::{self, Voicing};
 use super::{Classes, Symbol};
 
 const MUD_COST: f64 = 30.0;
-/// For a semitone between the top two voices, which blurs the line.
+/// For a semitone between the top two voices, which blurs the line, and for three voices within a major third.
 const RUB_COST: f64 = 4.0;
 /// For each semitone that a voicing lies from the middle of the range.
 const DRIFT_COST: f64 = 0.4;
@@ -45,7 +45,8 @@ pub(crate) fn voice(chords: &[Symbol], style: Style, range: &RangeInclusive<u8>)
     let middle = f64::midpoint(f64::from(*range.start()), f64::from(*range.end()));
     let cost = |voicing: &[u8]| {
         let mean = voicing.iter().map(|&key| f64::from(key)).sum::<f64>() / voicing.len() as f64;
-        let rubs = matches!(voicing, [.., below, top] if top - below == 1);
+        let clusters = voicing.windows(3).filter(|three| three[2] - three[0] <= 4).count() as u32;
+        let rubs = clusters + u32::from(matches!(voicing, [.., below, top] if top - below == 1));
         DRIFT_COST * (mean - middle).abs() + MUD_COST * leading::mud(voicing) as f64 + f64::from(rubs) * RUB_COST
     };
     let mut choices: Vec<Vec<(Voicing, f64)>> = Vec::new();
@@ -84,7 +85,7 @@ fn orders(chord: Symbol, style: Style) -> Vec<Vec<u8>> {
     match style {
         Style::Roots => vec![vec![bass]],
         Style::Power => vec![vec![above_root(0), above_root(chord.quality.fifth.unwrap_or(0)), above_root(0)]],
-        Style::Close if chord.bass.is_none() => inversions(first(5, None)),
+        Style::Close if chord.bass.is_none() && ranked.len() < 5 => inversions(first(4, None)),
         Style::Close => under(inversions(first(4, Some(bass)))),
         Style::Rootless if ranked.len() > 3 => inversions(first(4, Some(above_root(0)))),
         Style::Rootless => inversions(first(3, None)),

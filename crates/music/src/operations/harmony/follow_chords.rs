@@ -58,7 +58,12 @@ pub(super) fn follow(draft: &mut Draft, selection: &Selection, span: Span, befor
             // A lane that has just been replaced says best what the notes were written for.
             let named = harmony::chord_at(before, place.start).filter(|named| *named != new);
             let old = named.or_else(|| prevailing(&heard, place));
-            let change = Change { old, new, key: keys.at(place.start).unwrap_or(Scale::C_MAJOR) };
+            let change = Change {
+                old,
+                new,
+                key: keys.at(place.start).unwrap_or(Scale::C_MAJOR),
+                is_last: place.end == span.end,
+            };
             let under = |note: &Note| {
                 let shared = note.span().intersect(place).map_or(Ticks::ZERO, Span::length);
                 let is_its_own =

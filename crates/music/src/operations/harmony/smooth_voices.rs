@@ -13,7 +13,8 @@ use crate::words;
 /// Revoice a part's chords so that they move less
 ///
 /// Each chord of three or more notes keeps its pitch classes, its timing and about its register, and the outer voices
-/// avoid parallel fifths and octaves. A chord of four or more keeps its bass if no other part plays one.
+/// avoid parallel fifths and octaves. A chord of four or more keeps its bass if no other part plays one. A tune in its
+/// own rhythm stays.
 #[derive(Deserialize, JsonSchema)]
 pub struct SmoothVoices {
     #[serde(flatten)]

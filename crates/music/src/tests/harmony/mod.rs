@@ -1,1 +1,4 @@
+mod detecting;
+mod lane;
 mod theory;
+mod voicing;
