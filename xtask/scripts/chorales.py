@@ -17,9 +17,8 @@ from music21 import chord, corpus, meter, roman, stream
 PPQ = 480
 # The analysis of number 11 does not line up with any score in the package.
 NUMBERS = [number for number in range(1, 21) if number != 11]
-SCORES = (
-    "269 347 153.1 86.6 267 281 17.7 40.8 248.12-2 38.6 41.6 65.2 33.6 184.5 277.krn 311 145.5 318 351 302"
-).split()
+# Their BWV numbers, in order.
+SCORES = "269 347 153.1 86.6 267 281 17.7 40.8 248.12-2 38.6 41.6 65.2 33.6 184.5 277.krn 311 145.5 318 351 302"
 # These scores are in another key than their analyses.
 TRANSPOSED = {14: "P4", 17: "-M2"}
 
@@ -67,14 +66,15 @@ def midi(score: stream.Score) -> mido.MidiFile:
 def main() -> None:
     folder = Path(sys.argv[1])
     for number in NUMBERS:
-        name = SCORES[number - 1]
+        name = SCORES.split()[number - 1]
         score = load(f"bach/bwv{name}" if name.endswith(".krn") else f"bach/bwv{name}.mxl")
         score.transpose(TRANSPOSED.get(number, "P1"), inPlace=True)
         analysis = load(f"bach/choraleAnalyses/riemenschneider{number:03}.rntxt")
         end = float(score.highestTime)
+        sliced = score.chordify()  # type: ignore[no-untyped-call]
         found = {
             "analyst": labels(list(analysis.flatten().getElementsByClass(roman.RomanNumeral)), end),
-            "chordify": labels(list(score.chordify().flatten().getElementsByClass(chord.Chord)), end),
+            "chordify": labels(list(sliced.flatten().getElementsByClass(chord.Chord)), end),
         }
         midi(score).save(folder / f"{number}.mid")
         (folder / f"{number}.json").write_text(json.dumps(found))

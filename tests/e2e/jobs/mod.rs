@@ -44,6 +44,11 @@ tests! {
     25 groove,
 
     // Harmony
+    9 name_the_chords,
+    10 fix_mud,
+    11 smooth_voices,
+    12 reharmonise composed,
+    13 follow_a_chord,
 
     // Structure and takes
     17 three_basslines composed,

@@ -40,7 +40,7 @@ pub fn detect(score: &Score, tracks: &[Track], span: Span) -> Progression {
     let mut chords: Progression = Vec::new();
     for run in cells.chunk_by(|a, b| a.span.end == b.span.start) {
         let run = &run[run.iter().take_while(|cell| cell.bass.is_none()).count()..];
-        for (range, root, quality) in steadied(segments(run, |at| key_at(at).classes())) {
+        for (range, root, quality) in steadied(run, segments(run, |at| key_at(at).classes())) {
             let span = run[range.start].span.hull(run[range.end - 1].span);
             let symbol = named(&run[range], root, quality, key_at(span.start));
             chords.push((span, symbol));
@@ -91,11 +91,12 @@ fn segments(cells: &[Cell], key_at: impl Fn(Ticks) -> Classes) -> Vec<Segment> {
 }
 
 /// Joins a chord with a brief form of itself, so that a passing seventh or a missing third is no change.
-fn steadied(mut segments: Vec<Segment>) -> Vec<Segment> {
+fn steadied(cells: &[Cell], mut segments: Vec<Segment>) -> Vec<Segment> {
     segments.dedup_by(|(next, next_root, theirs), (kept, root, ours)| {
         let is_same_triad =
             ours.fifth == theirs.fifth && (ours.third == theirs.third || ours.third.and(theirs.third).is_none());
-        let joins = root == next_root && is_same_triad && next.len().min(kept.len()) < SETTLED;
+        let is_incidental = ours.third == theirs.third && cells[next.start].place == Place::OffBeat;
+        let joins = root == next_root && is_same_triad && (is_incidental || next.len().min(kept.len()) < SETTLED);
         if joins {
             let third = ours.third.or(theirs.third);
             *ours = Quality { third, ..if next.len() >= kept.len() { *theirs } else { *ours } };

@@ -57,7 +57,6 @@ impl Stretch {
             absence[interval] = (1.0 - self.heard[class] / (w::ENOUGH * self.length)).max(0.0);
             foreign[interval] = if key.has(class as u8) { 0.0 } else { w::UNHEARD_AND_FOREIGN };
         }
-        insistence[2] *= 1.0 - w::NINTH_DISCOUNT;
         let beside_root = insistence[1..].iter().sum::<f64>();
         let cost = |quality: Quality, rarity: f64| {
             let (mut unexplained, mut each) = (beside_root, rarity + absence[0] * w::NO_ROOT);

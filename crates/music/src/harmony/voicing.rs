@@ -116,5 +116,5 @@ fn orders(chord: Symbol, style: Style) -> Vec<Vec<u8>> {
 
 fn inversions(classes: Classes) -> Vec<Vec<u8>> {
     let count = classes.count() as usize;
-    (0..count).map(|skipped| classes.iter().cycle().skip(skipped).take(count).collect()).collect()
+    (0..count.max(1)).map(|skipped| classes.iter().cycle().skip(skipped).take(count).collect()).collect()
 }

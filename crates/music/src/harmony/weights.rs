@@ -12,7 +12,6 @@ pub const RINGING: f64 = 0.8;
 pub const DOUBLING: f64 = 0.3;
 
 // Costs for each eighth note, where such a note outside the chord costs 1.
-pub const NINTH_DISCOUNT: f64 = 0.0;
 pub const NO_ROOT: f64 = 0.7;
 pub const NO_THIRD: f64 = 0.25;
 pub const NO_FIFTH: f64 = 0.05;

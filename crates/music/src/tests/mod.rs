@@ -127,9 +127,12 @@ impl Bench {
         self.run("write", json!({"track": track, "notes": notes}))
     }
 
-    /// A track's notation, without its heading.
+    /// A track's notation, without its heading or the chords.
     pub fn read(&mut self, track: &str) -> String {
-        self.run("read", json!({"track": track})).split_once('\n').map_or(String::new(), |(_, lines)| lines.to_owned())
+        let text = self.run("read", json!({"track": track}));
+        let from_heading =
+            text.lines().skip_while(|line| line.starts_with("Chords, ") || line.starts_with(char::is_numeric));
+        from_heading.skip(1).collect::<Vec<_>>().join("\n")
     }
 
     pub fn notes(&self, track: &str) -> Vec<Note> {

@@ -60,9 +60,13 @@ fn drums_keyswitches_and_muted_tracks_are_not_heard() {
     bench.write("Keys", "1: F#0+C3+E+G/1");
     bench.write("Spare", "1: Ab1+Ab2+Eb3/1");
     let switches = vec![Switch::Key { key: Key::from_bits(18), velocity: 100 }];
-    let articulations = vec![Articulation { name: "Long".into(), switches, delay_ms: 0.0 }];
+    let articulations = vec![Articulation { name: "Long".into(), switches, ..Default::default() }];
     let tracks = bench.song.score.tracks.iter().cloned().map(|mut track: Track| {
-        track.articulations = Some(ArticulationMap { name: "Library".into(), articulations: articulations.clone() });
+        track.articulations = Some(ArticulationMap {
+            name: "Library".into(),
+            articulations: articulations.clone(),
+            ..Default::default()
+        });
         track.mute.value = f64::from(track.name == "Spare");
         track
     });

@@ -48,7 +48,7 @@ fn voicings_lead_smoothly_in_the_rhythm_given() {
 fn mud_is_lifted_or_thinned_between_the_same_bass_and_top() {
     let mut bench = playing(&[("Keys", "1: C2+E+G+C+G4/1 | F2+A+F+A+C/1 | C2+E+G/1")]);
     let report = bench.run("clear-mud", json!({}));
-    assert_eq!(bench.read("Keys"), "1: C2+C+E+G+G/1\n2: F2+F+A+C/1\n3: C2+E+G/1");
+    assert_eq!(bench.read("Keys"), "1: C2+G+E+C+G/1\n2: F2+F+A+C/1\n3: C2+E+G/1");
     assert!(report.contains("still muddy in bar 3"), "{report}");
 }
 
