@@ -84,7 +84,7 @@ fn orders(chord: Symbol, style: Style) -> Vec<Vec<u8>> {
     let under = |orders: Vec<Vec<u8>>| orders.into_iter().map(|upper| [vec![bass], upper].concat()).collect();
     match style {
         Style::Roots => vec![vec![bass]],
-        Style::Power => vec![vec![above_root(0), above_root(chord.quality.fifth.unwrap_or(0)), above_root(0)]],
+        Style::Power => vec![[0].into_iter().chain(chord.quality.fifth).chain([0]).map(above_root).collect()],
         Style::Close if chord.bass.is_none() && ranked.len() < 5 => inversions(first(4, None)),
         Style::Close => under(inversions(first(4, Some(bass)))),
         Style::Rootless if ranked.len() > 3 => inversions(first(4, Some(above_root(0)))),
