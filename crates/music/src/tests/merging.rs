@@ -126,7 +126,7 @@ impl Export {
 }
 
 fn context() -> Context {
-    Context { scope: Scope::default(), middle_c: 4, seed: unused(), agent: None }
+    Context { scope: Scope::default(), middle_c: 4, seed: unused(), agent: None, maps: Default::default() }
 }
 
 fn merged(song: &Song, snapshot: &Imported) -> Merged {
