@@ -27,6 +27,9 @@ pub struct Args {
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().total.as_secs(), value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
+    /// Print only the model's words, and not its operations
+    #[arg(long)]
+    quiet: bool,
 }
 
 // The agent can change nothing outside these.
@@ -60,11 +63,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     ctrlc::set_handler(move || on_interrupt.cancel())?;
     let limits = Limits { steps: args.steps, total: Duration::from_secs(args.timeout), ..Limits::default() };
     let ask = Ask { text: args.request, scope, chat: fastrand::u64(..), limits, cancel };
-    let printer = Printer::default();
+    let printer = Printer { is_quiet: args.quiet, ..Printer::default() };
     let session = Mutex::new(session);
     let ended = barwright_workbench::ask(&session, ask, &|event| printer.show(event));
     printer.end_line();
-    ended?;
+    let used = ended?;
+    output::note(format_args!("steps: {}, tokens in: {}, tokens out: {}", used.steps, used.input, used.output));
     session.into_inner().ok().and_then(|session| session.snapshot_line()).into_iter().for_each(output::note);
     Ok(())
 }
@@ -72,6 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// Streams the answer, with each operation and its result on lines of their own.
 #[derive(Default)]
 struct Printer {
+    is_quiet: bool,
     is_mid_line: Cell<bool>,
 }
 
@@ -80,6 +85,7 @@ impl Printer {
         match event {
             TurnEvent::Text(text) => self.print(&text),
             TurnEvent::Reasoning(_) => {}
+            TurnEvent::Started(_) | TurnEvent::Finished(_) if self.is_quiet => self.end_line(),
             TurnEvent::Started(command) => {
                 self.end_line();
                 self.print(&format!("/{command}\n"));

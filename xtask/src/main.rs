@@ -10,7 +10,7 @@ mod test;
 mod tools;
 mod workspace;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
@@ -42,6 +42,12 @@ enum Task {
         #[arg(value_name = "JOB")]
         jobs: Vec<String>,
     },
+    /// Gives the jobs' requests to the configured model, and prints passes, turns and tokens
+    Eval {
+        /// The numbers of the jobs; all of them if none is named
+        #[arg(value_name = "JOB")]
+        jobs: Vec<u32>,
+    },
     /// Installs all that building, linting and testing need, and does nothing more
     Setup,
 }
@@ -63,6 +69,12 @@ impl Task {
             Self::Bench { jobs } => {
                 packages::ensure(&[Purpose::Build, Purpose::Peers])?;
                 bench::run(&jobs)
+            }
+            Self::Eval { jobs } => {
+                packages::ensure(&[Purpose::Build])?;
+                process::build(Profile::Debug)?;
+                let mut eval = Command::new(Profile::Debug.dir().join("examples").join("eval"));
+                process::run(eval.args(jobs.iter().map(u32::to_string)))
             }
             Self::Setup => {
                 packages::ensure(&[Purpose::Build, Purpose::Peers, Purpose::Test, Purpose::Lint])?;

@@ -55,9 +55,10 @@ pub enum Event {
     Message(Message),
 }
 
-/// A turn's tokens, as far as the server counted them.
+/// A turn's replies, and its tokens as far as the server counted them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
+    pub steps: u32,
     /// Includes `cached`.
     pub input: u64,
     pub cached: u64,
@@ -66,6 +67,7 @@ pub struct Usage {
 
 impl Usage {
     fn add(&mut self, more: Self) {
+        self.steps = self.steps.saturating_add(more.steps);
         self.input = self.input.saturating_add(more.input);
         self.cached = self.cached.saturating_add(more.cached);
         self.output = self.output.saturating_add(more.output);

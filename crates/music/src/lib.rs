@@ -4,6 +4,7 @@ mod add_tracks;
 mod arguments;
 mod articulations;
 mod bars;
+mod checks;
 mod clips;
 mod colors;
 mod curves;

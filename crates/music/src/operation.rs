@@ -12,7 +12,7 @@ use crate::articulations::delay;
 use crate::draft::{Context, Draft};
 use crate::refusal::{Result, refusal};
 use crate::select::Selection;
-use crate::{MapToSave, guard, report, takes};
+use crate::{MapToSave, checks, guard, report, takes};
 
 /// A struct of arguments. Its doc comments are the help that people and models read.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema {
@@ -133,7 +133,7 @@ impl Definition {
         delay::on_the_grid(&mut draft, |draft| (self.run)(arguments, draft))?;
         let to_save = draft.to_save.take();
         let moved = std::mem::take(&mut draft.moved);
-        let (edited, reads, said) = draft.finish();
+        let (edited, reads, mut said) = draft.finish();
         if let Some(own) = &context.agent {
             guard::check(&song.score, &edited.score, &context.scope, own)?;
             guard::check_takes(song, &edited, &context.scope, own)?;
@@ -141,6 +141,10 @@ impl Definition {
         let patch = Patch { reads, ..Patch::between(song, &edited) };
         if !moved.is_empty() || patch.score.iter().any(barwright_song::Change::is_structural) {
             limits::check(&edited.score).map_err(|error| refusal!("{error}"))?;
+        }
+        // Cutting or inserting bars would make every later fault look new.
+        if !self.is_query && moved.is_empty() {
+            said.extend(checks::new_findings(&song.score, &edited.score, context.middle_c));
         }
         let changes = (!self.is_query).then(|| report::describe_edit(song, &edited, &moved, context.middle_c));
         Ok(Outcome { patch, to_save, text: changes.into_iter().chain(said).collect::<Vec<_>>().join("\n") })

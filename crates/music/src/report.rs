@@ -72,9 +72,9 @@ pub fn describe(old: &Score, new: &Score, middle_c: i8) -> String {
     if lines.is_empty() { NOTHING.to_owned() } else { lines.join("\n") }
 }
 
-/// What [`describe`] gave, on one line and without its bars.
+/// What [`describe`] gave, on one line and without its bars and findings.
 pub fn summary(description: &str) -> String {
-    description.lines().filter(|line| !line.starts_with(['-', '+', ' '])).collect::<Vec<_>>().join("; ")
+    description.lines().filter(|line| !line.starts_with(['-', '+', ' ', '!'])).collect::<Vec<_>>().join("; ")
 }
 
 fn tempo_line(old: &Score, new: &Score) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use barwright_agent::{Cancel, Event, Limits, Message, Request, run_turn};
+use barwright_agent::{Cancel, Event, Limits, Message, Request, Usage, run_turn};
 use barwright_song::Scope;
 
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ pub enum TurnEvent {
 
 /// Blocks until the turn ends. Its edits are one undo step, and stay even if it fails. The session is locked only
 /// while an operation runs, never while the model thinks.
-pub fn ask(session: &Mutex<Session>, ask: Ask, tell: &dyn Fn(TurnEvent)) -> Result<()> {
+pub fn ask(session: &Mutex<Session>, ask: Ask, tell: &dyn Fn(TurnEvent)) -> Result<Usage> {
     ask_with(&Settings::at(barwright_link::home()), session, ask, tell)
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn ask_with(
     session: &Mutex<Session>,
     ask: Ask,
     tell: &dyn Fn(TurnEvent),
-) -> Result<()> {
+) -> Result<Usage> {
     let Ask { text, scope, chat, limits, cancel } = ask;
     if text.trim().is_empty() {
         return Err(Error::Misuse(
@@ -79,10 +79,10 @@ pub(crate) fn ask_with(
         }
     };
     let mut tools = Operations { session, author: Author::new(&text, scope, seen), profile, tell };
-    run_turn(
+    let usage = run_turn(
         Request { endpoint: &endpoint, system: &tools::system(profile, context.middle_c), history, limits, cancel },
         &mut tools,
         &mut on_event,
     )?;
-    Ok(())
+    Ok(usage)
 }

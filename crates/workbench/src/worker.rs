@@ -226,7 +226,7 @@ impl Worker {
                         tell(TurnEvent::Notice("Stopped".to_owned()));
                         Ok(())
                     }
-                    ended => ended,
+                    ended => ended.map(drop),
                 }
             });
             publish(&shared, &session);

@@ -1,5 +1,7 @@
 //! Each job, done by a scripted model through the built program.
 
+mod eval;
+
 use barwright_tests::jobs;
 
 /// A test of each job on its own song, and one on a piece of the corpus unless the job is to compose.
@@ -56,6 +58,11 @@ tests! {
     28 hit_a_timecode,
 
     // Checks
+    16 wrong_notes,
+    19 countermelody composed,
+    21 piano_playability,
+    22 wind_playability,
+    26 drum_fill composed,
 }
 
 #[test]

@@ -79,10 +79,9 @@ fn stray_value(old: &[Point], new: &[Point], span: &Range<f64>) -> Option<f64> {
     })
 }
 
-/// Every note-on has its note-off, and no key is struck while it is down more often than before.
-pub fn no_note_hangs(outcome: &Outcome) -> Verdict {
-    let bytes = outcome.exported_midi();
-    for track in Smf::parse(&bytes).map_err(|why| why.to_string())?.tracks {
+/// Every note-on in a MIDI file has its note-off.
+pub fn every_note_ends(midi: &[u8]) -> Verdict {
+    for track in Smf::parse(midi).map_err(|why| why.to_string())?.tracks {
         let mut down = [[0u32; 128]; 16];
         for event in track {
             let TrackEventKind::Midi { channel, message } = event.kind else { continue };
@@ -93,6 +92,12 @@ pub fn no_note_hangs(outcome: &Outcome) -> Verdict {
         }
         ensure!(down == [[0; 128]; 16], "a note hangs in the exported file");
     }
+    Ok(())
+}
+
+/// Every note ends, and no key is struck while it is down more often than before.
+pub fn no_note_hangs(outcome: &Outcome) -> Verdict {
+    every_note_ends(&outcome.exported_midi())?;
     let overlaps = |dump: &Dump| {
         let mut ends = HashMap::new();
         let notes = dump.tracks.iter().enumerate().flat_map(|(at, track)| track.notes.iter().map(move |n| (at, n)));

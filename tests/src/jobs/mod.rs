@@ -6,6 +6,7 @@ mod articulations;
 mod checks;
 mod controllers;
 mod dump;
+mod eval;
 mod feel;
 mod harmony;
 mod invariants;
@@ -17,6 +18,8 @@ mod trial;
 use serde_json::Value;
 
 pub use self::dump::{Chord, Dump, Lane, Note, Point, Take, Track};
+pub use self::eval::evaluate;
+pub use self::invariants::every_note_ends;
 pub use self::sketch::{Sketch, band};
 pub use self::trial::verify;
 

@@ -76,7 +76,7 @@ pub(super) fn dump(sandbox: &Sandbox) -> Dump {
 
 /// Gives the turn's request and scope to `program`.
 pub(super) fn ask(program: &mut Command, turn: &Turn) -> Run {
-    program.args(["ask", SONG, &turn.request]);
+    program.args(["ask", SONG, &turn.request, "--quiet"]);
     program.args(turn.scope.tracks.map(|tracks| format!("--track={tracks}")));
     program.args(turn.scope.bars.map(|(first, last)| format!("--bars={first}-{last}")));
     Run::of(program.output().unwrap())

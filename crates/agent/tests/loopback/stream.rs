@@ -44,7 +44,7 @@ fn real_streams_give_their_call_and_usage() {
     for (bytes, semitones, input) in [llama, ollama] {
         for reply in [Reply::raw([bytes]), Reply::raw([bytes]).byte_by_byte()] {
             let mut chat = Chat::new([reply, done()]);
-            assert_eq!(chat.ask(), Ok(Usage { input: input + 100, cached: 0, output: 37 + 10 }));
+            assert_eq!(chat.ask(), Ok(Usage { steps: 2, input: input + 100, cached: 0, output: 37 + 10 }));
             assert_eq!(chat.tools.ran, [("transpose".into(), json!({"track": "Bass", "semitones": semitones}))]);
         }
     }
@@ -140,7 +140,7 @@ fn cached_tokens_are_part_of_the_input() {
     let usage = json!({"prompt_tokens": 90, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 64}});
     let finish = json!({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]});
     let mut chat = Chat::new([Reply::events([finish, json!({"choices": [], "usage": usage})])]);
-    assert_eq!(chat.ask(), Ok(Usage { input: 90, cached: 64, output: 2 }));
+    assert_eq!(chat.ask(), Ok(Usage { steps: 1, input: 90, cached: 64, output: 2 }));
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn a_request_has_only_what_every_server_takes() {
     let call = json!({"id": "a", "type": "function", "function": {"name": "transpose", "arguments": "{\"by\":1}"}});
     let mut chat =
         Chat::new([Reply::deltas([json!({"content": "On it", "tool_calls": [call]})], "tool_calls"), done()]);
-    assert_eq!(chat.ask(), Ok(Usage { input: 200, cached: 0, output: 20 }));
+    assert_eq!(chat.ask(), Ok(Usage { steps: 2, input: 200, cached: 0, output: 20 }));
 
     let mut request = chat.server.requests().remove(1);
     let tools = request.as_object_mut().unwrap().remove("tools").unwrap();

@@ -3,6 +3,7 @@
 mod arranging;
 mod articulations;
 mod bars;
+mod checks;
 mod clips;
 mod curves;
 mod feel;
@@ -52,6 +53,8 @@ pub struct Bench {
     pub song: Song,
     pub scope: Scope,
     pub is_agent: bool,
+    /// The lines of the last result that told of new findings. They are kept out of its text.
+    pub findings: Vec<String>,
 }
 
 impl Bench {
@@ -109,7 +112,10 @@ impl Bench {
         let edited = outcome.patch.applied_to(&self.song).unwrap();
         assert!(edited.revert(&[outcome.patch]).patch.applied_to(&edited).unwrap() == self.song, "undo differs");
         self.song = edited;
-        Ok(outcome.text)
+        let (findings, text): (Vec<&str>, Vec<&str>) =
+            outcome.text.split('\n').partition(|line| line.starts_with("! "));
+        self.findings = findings.into_iter().map(str::to_owned).collect();
+        Ok(text.join("\n"))
     }
 
     #[track_caller]

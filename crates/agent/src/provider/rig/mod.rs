@@ -92,6 +92,7 @@ impl<W: Wire<Op = Completion, Payload = Encoded, Frame = WireFrame>> Rig<W> {
             (_, StopReason::Error(why) | StopReason::Aborted(why)) => why,
             (_, stop) => {
                 let usage = Usage {
+                    steps: 1,
                     input: response.usage.input_tokens.unwrap_or(0),
                     cached: response.usage.cached_input_tokens.unwrap_or(0),
                     output: response.usage.output_tokens.unwrap_or(0),
