@@ -40,7 +40,9 @@ tests! {
 
     // Notes and feel
     4 legato,
+    14 last_chorus_up,
     15 third_above,
+    20 string_quartet,
     23 tighten,
     24 humanise_hats,
     25 groove,

@@ -4,6 +4,7 @@ use barwright_song::{Key, Note, Span, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::checks::Instrument;
 use crate::draft::{Draft, NoteEdit};
 use crate::operation::Operation;
 use crate::pedal::Sustain;
@@ -55,7 +56,8 @@ impl Operation for SplitVoices {
         let (sustain, song_end) = (Sustain::of(draft.score(), source.id), draft.score().end());
         // The pedal may hold a note into the bars that follow, where the new parts may have music of their own.
         let ring = |note: &Note| (note.start + sustain.length(note)).min(span.end.min(song_end).max(note.end()));
-        let ranges: Vec<_> = tracks.iter().map(|_| 0..=127).collect();
+        let ranges: Vec<_> =
+            tracks.iter().map(|track| Instrument::of(draft.score(), track).map_or(0..=127, |it| it.range)).collect();
         let voices = voices::split(&notes, &ranges, |each| ring(&each.note));
         let left_out = notes.len() - voices.iter().map(|voice| voice.notes.len()).sum::<usize>();
         let mut edits = Vec::new();
