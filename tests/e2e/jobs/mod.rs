@@ -37,6 +37,7 @@ tests! {
     5 keyswitches,
     6 delays,
     7 another_library,
+    8 pedal,
 
     // Notes and feel
     4 legato,

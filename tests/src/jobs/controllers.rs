@@ -15,6 +15,7 @@ pub const JOBS: &[Job] = &[
     },
     Job { number: 2, case: || phrases(cello(), "Cello"), on_corpus: Some(|| phrases(overture(), "french horns")) },
     Job { number: 3, case: || smaller(ridden(), "Violas"), on_corpus: Some(|| smaller(overture(), "lead gtr")) },
+    Job { number: 8, case: || pedal(Song::sketch(band()), "Keys"), on_corpus: Some(|| pedal(remember(), "synth pad")) },
 ];
 
 fn overture() -> Song {
@@ -120,5 +121,39 @@ fn check_smaller(Outcome { before, after, .. }: &Outcome, track: &str) -> Verdic
     };
     let correlation = covariance(&old, &new) / (covariance(&old, &old) * covariance(&new, &new)).sqrt();
     ensure!(correlation >= 0.99, "the shape changed: correlation {correlation:.3}");
+    Ok(())
+}
+
+fn pedal(song: Song, track: &'static str) -> Case {
+    let turn = Turn {
+        request: format!("Pedal the {track}"),
+        scope: Scope::tracks(track),
+        reference: vec![("pedal", json!({}))],
+        near_miss: vec![("curve", json!({"lane": "cc64", "points": "2=127 4=0 4@2=127 9=0"}))],
+        check: Box::new(move |outcome| check_pedal(outcome, track)),
+    };
+    Case { song, turns: vec![turn] }
+}
+
+/// The parts are block chords, so the chord changes wherever three or more notes are struck that the last did not have.
+fn check_pedal(Outcome { before, after, .. }: &Outcome, track: &str) -> Verdict {
+    let (old, new) = (before.track(track)?, after.track(track)?);
+    ensure!(new.notes == old.notes, "the notes changed");
+    let points = &new.lane("cc64")?.points;
+    let chords = new.notes.chunk_by(|a, b| b.beat - a.beat < 0.1).filter(|chord| chord.len() >= 3);
+    let mut chords: Vec<(f64, u16)> = chords
+        .map(|chord| {
+            ((chord[0].beat * 4.0).round() / 4.0, chord.iter().fold(0, |set, note| set | 1 << (note.key % 12)))
+        })
+        .collect();
+    chords.dedup_by_key(|(_, classes)| *classes);
+    ensure!(chords.len() > 4, "the part has too few chords to judge");
+    for &(beat, _) in &chords[1..] {
+        let soon =
+            points.iter().filter(|point| (-1e-6..=0.12).contains(&(after.seconds(point.beat) - after.seconds(beat))));
+        let moves: Vec<bool> = soon.map(|point| point.value >= 0.5).collect();
+        ensure!(moves == [false, true], "the pedal does not lift and return at beat {beat}");
+    }
+    ensure!(points.last().is_some_and(|last| last.value == 0.0), "the pedal is left down");
     Ok(())
 }

@@ -56,6 +56,9 @@ pub fn read(path: &str, content: &str, middle_c: i8) -> Result<Vec<Found>> {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
     let content = content.trim_start_matches(|c: char| c == '\u{feff}' || c.is_whitespace());
+    if content.is_empty() {
+        refuse!("{file} is empty; export it again, or give the map as text");
+    }
     let in_file = |why| refusal!("{file}: {why}");
     let mut found = if content.starts_with('<') {
         let elements = xml::elements(content).map_err(in_file)?;

@@ -3,6 +3,7 @@
 mod bake_pedal;
 mod clear_curve;
 mod curve;
+mod pedal;
 mod scale_curve;
 mod shape_phrases;
 mod thin_curve;
@@ -17,6 +18,7 @@ pub fn all() -> Vec<Definition> {
         Definition::of::<scale_curve::ScaleCurve>(),
         Definition::of::<thin_curve::ThinCurve>(),
         Definition::of::<clear_curve::ClearCurve>(),
+        Definition::of::<pedal::Pedal>(),
         Definition::of::<bake_pedal::BakePedal>(),
     ]
 }
