@@ -23,6 +23,8 @@ mod workbench;
 mod worker;
 
 #[cfg(test)]
+mod pieces;
+#[cfg(test)]
 mod tests;
 
 pub use barwright_agent::{Cancel, Limits};

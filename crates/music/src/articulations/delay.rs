@@ -137,12 +137,20 @@ pub fn set_leads(score: &Score, notes: &mut [Played], delay_ms: impl Fn(&Played)
     let tempo = score.tempo_map();
     let fitting = |ticks: Ticks| i32::try_from(ticks.0).unwrap_or(i32::MAX);
     notes.sort_by_key(|played| played.note.start);
+    // A key that is held by a note which stays as it is cannot be struck until that note ends.
+    let mut held = HashMap::new();
+    let room = |played: &Played| {
+        let (note, stays) = (&played.note, delay_ms(played).is_none());
+        let end = held.insert((note.channel, note.key), stays.then(|| note.as_sent().end())).flatten();
+        end.map(|end| note.start - end).filter(|&room| room >= Ticks::ZERO)
+    };
+    let rooms: Vec<Option<Ticks>> = notes.iter().map(room).collect();
     // When each key is next struck: as written, and as sent.
     let mut next: HashMap<(Channel, Key), (Ticks, Ticks)> = HashMap::new();
-    for played in notes.iter_mut().rev() {
+    for (played, room) in notes.iter_mut().zip(rooms).rev() {
         let (delay, note) = (delay_ms(played), &mut played.note);
         if let Some(ms) = delay {
-            let start = ticks_ahead(&tempo, note.start, ms);
+            let start = ticks_ahead(&tempo, note.start, ms).min(room.unwrap_or(Ticks::LIMIT));
             let mut end = ticks_ahead(&tempo, note.end(), ms);
             if let Some(&(_, sent)) = next.get(&(note.channel, note.key)).filter(|(written, _)| *written >= note.end())
             {
