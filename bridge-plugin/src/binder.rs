@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use barwright_song::{Id, Score, SongId};
+use barwright_song::{Id, Score, SongId, Track};
 use barwright_workbench::SongState;
 
 use crate::player::Schedule;
@@ -54,13 +54,16 @@ impl Binder {
         self.accept();
     }
 
-    pub fn follow(&mut self, open: &SongState, host_track: Option<&str>) {
+    /// `taken` are the tracks of other instances, which are not proposed.
+    pub fn follow(&mut self, open: &SongState, host_track: Option<&str>, taken: &[Id]) {
         let (score, saved) = (&open.song.score, self.binding.song.as_ref());
         let is_same_song = saved.is_some_and(|saved| saved.id == open.song.id);
         let current = self.binding.track.filter(|&track| is_same_song && score.track(track).is_some());
         let chosen = current.filter(|_| self.binding.is_chosen);
-        let first = || score.tracks.iter().find(|track| track.takes_notes()).map(|track| track.id);
-        let track = chosen.or_else(|| named(score, host_track?)).or(current).or_else(first);
+        let is_free = |track: &Id| !taken.contains(track);
+        let first = || score.tracks.iter().filter(|track| track.takes_notes()).map(|track| track.id).find(is_free);
+        let named = || named(score, host_track?).filter(is_free);
+        let track = chosen.or_else(named).or(current.filter(is_free)).or_else(first);
 
         let source = Some((open.song.id, open.revision, track));
         let is_same_file = saved.is_some_and(|saved| saved.path == open.path);
@@ -90,12 +93,17 @@ fn file(open: &SongState) -> SongFile {
     SongFile { id: open.song.id, path: open.path.clone(), revision: open.revision }
 }
 
+fn words(name: &str) -> Vec<String> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+pub fn is_called(track: &Track, name: &str) -> bool {
+    words(&track.name) == words(name)
+}
+
 /// The note track with the host's name or, failing that, the only one whose words are in that name or the other way
 /// round: "Bass" for "03 Bass DI".
 fn named(score: &Score, host_track: &str) -> Option<Id> {
-    let words = |name: &str| -> Vec<String> {
-        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
-    };
     let wanted = words(host_track);
     let tracks = score.tracks.iter().filter(|track| track.takes_notes());
     let names: Vec<_> =
@@ -108,7 +116,7 @@ fn named(score: &Score, host_track: &str) -> Option<Id> {
 
 #[cfg(test)]
 mod tests {
-    use barwright_song::{IdSource, Song, Track};
+    use barwright_song::{IdSource, Song};
 
     use super::*;
     use crate::player::tests::write_notes;
@@ -142,7 +150,7 @@ mod tests {
             .chain([(Some("Violin"), 0), (Some("Synth Bass"), 4), (Some(""), 0)])
         {
             let mut binder = Binder::default();
-            binder.follow(&song, name);
+            binder.follow(&song, name, &[]);
             assert_eq!(binder.binding().track, Some(id(&song, index)), "{name:?}");
         }
     }
@@ -150,25 +158,25 @@ mod tests {
     #[test]
     fn a_rename_keeps_the_track_and_a_choice_beats_the_name() {
         let (song, mut binder) = (open(1, "a", &["Drums", "Bass", "Keys"]), Binder::default());
-        binder.follow(&song, Some("Bass"));
-        binder.follow(&song, Some("Low end"));
+        binder.follow(&song, Some("Bass"), &[]);
+        binder.follow(&song, Some("Low end"), &[]);
         assert_eq!(binder.binding().track, Some(id(&song, 1)));
         binder.choose(&song, id(&song, 2));
-        binder.follow(&song, Some("Bass"));
+        binder.follow(&song, Some("Bass"), &[]);
         assert_eq!(*binder.binding().plays, Schedule::new(&song.song, id(&song, 2)));
         let other = open(2, "b", &["Keys", "Bass"]);
-        binder.follow(&other, Some("Bass"));
+        binder.follow(&other, Some("Bass"), &[]);
         assert_eq!((binder.binding().track, binder.binding().is_chosen), (Some(id(&other, 1)), false));
     }
 
     #[test]
     fn what_the_project_saved_wins_until_the_user_acts() {
         let (mut song, mut binder) = (open(1, "a", &["Bass", "Keys"]), Binder::default());
-        binder.follow(&song, None);
+        binder.follow(&song, None, &[]);
         let saved = binder.binding().clone();
         let reopened = |song: &SongState| {
             let mut binder = Binder::restored(saved.clone());
-            binder.follow(song, None);
+            binder.follow(song, None, &[]);
             binder
         };
         edit(&mut song, 1, 70);
@@ -177,13 +185,13 @@ mod tests {
         edit(&mut song, 0, 50);
         let [mut accepted, mut edited] = [reopened(&song), reopened(&song)];
         edit(&mut song, 1, 71);
-        edited.follow(&song, None);
+        edited.follow(&song, None, &[]);
         assert!(edited.is_offering() && *edited.binding() == saved);
         accepted.accept();
-        accepted.follow(&song, None);
+        accepted.follow(&song, None, &[]);
         assert_eq!(*accepted.binding().plays, Schedule::new(&song.song, id(&song, 0)));
         edit(&mut song, 0, 51);
-        edited.follow(&song, None);
+        edited.follow(&song, None, &[]);
         assert_eq!(*edited.binding().plays, Schedule::new(&song.song, id(&song, 0)));
 
         assert_eq!(*reopened(&open(2, "a", &["Bass"])).binding(), saved, "another song was written over the file");

@@ -128,6 +128,9 @@ impl App {
             match intent {
                 Intent::Workbench(command) => instance.command(command),
                 Intent::Bind(track) => instance.bind(track),
+                Intent::Capture(is_on) => instance.set(|settings| settings.is_capturing = is_on),
+                Intent::Cycle(cycle) => instance.set(|settings| settings.cycle = cycle),
+                Intent::Recall => instance.recall(),
             }
         }
         view.wants_keyboard()

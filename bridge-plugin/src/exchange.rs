@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64};
 
-use barwright_song::Meter;
+use barwright_song::{Meter, Ticks};
 use barwright_ui::HostView;
 use crossbeam_utils::atomic::AtomicCell;
 use nice_plug::prelude::Transport;
 
 use crate::player::Schedule;
+use crate::state::Settings;
 
 type Slot = AtomicCell<Option<Arc<Schedule>>>;
 const _: () = assert!(Slot::is_lock_free());
@@ -54,6 +55,36 @@ impl ScheduleReceiver {
     }
 }
 
+/// The [`Settings`], where the audio thread can read them.
+#[derive(Default)]
+pub struct Switches {
+    is_deaf: AtomicBool,
+    cycle: AtomicI64,
+}
+
+impl Switches {
+    pub fn get(&self) -> Settings {
+        Settings { is_capturing: self.is_capturing(), cycle: self.cycle() }
+    }
+
+    pub fn set(&self, settings: Settings) {
+        self.is_deaf.store(!settings.is_capturing, Relaxed);
+        self.cycle.store(settings.cycle.map_or(0, |cycle| cycle.0), Relaxed);
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        !self.is_deaf.load(Relaxed)
+    }
+
+    pub fn cycle(&self) -> Option<Ticks> {
+        Some(Ticks(self.cycle.load(Relaxed))).filter(|cycle| (Ticks::BEAT / 4..Ticks::LIMIT).contains(cycle))
+    }
+}
+
+pub fn meter(transport: &Transport) -> Option<Meter> {
+    Meter::new(transport.time_sig_numerator?, transport.time_sig_denominator?)
+}
+
 /// A number that the host may not have told.
 struct Reading(AtomicU64);
 
@@ -94,8 +125,7 @@ impl Readings {
         self.sounding.store(sounding, Relaxed);
         self.beat.set(transport.pos_beats());
         self.bpm.set(transport.tempo.filter(|&bpm| bpm > 0.0));
-        let meter = transport.time_sig_numerator.zip(transport.time_sig_denominator);
-        let meter = meter.and_then(|(numerator, denominator)| Meter::new(numerator, denominator));
+        let meter = meter(transport);
         self.meter.store(meter.map_or(0, |m| u32::from(m.numerator) << 16 | u32::from(m.denominator)), Relaxed);
         let (start, end) = transport.loop_range_beats().unzip();
         self.loop_start.set(start);

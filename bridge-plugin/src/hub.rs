@@ -7,12 +7,13 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use barwright_link::{Reply, Request, Server};
+use barwright_song::{Id, SongId};
 
 use crate::desk::Desk;
 use crate::guard::lock;
 use crate::instance::Instance;
 
-/// How often an open editor learns that the transport has moved.
+/// How often an open editor learns that the transport has moved, and what was heard is collected.
 const TICK: Duration = Duration::from_millis(50);
 
 static HUB: Mutex<Weak<Hub>> = Mutex::new(Weak::new());
@@ -60,6 +61,36 @@ impl Members {
             .filter_map(|member| member.desk())
             .collect()
     }
+
+    /// The tracks that other instances have made their own. `asking` must not hold its own lock.
+    pub fn claims_besides(&self, asking: &Instance) -> Claims {
+        Claims(
+            self.all()
+                .iter()
+                .filter(|member| !std::ptr::eq(&***member, asking))
+                .filter_map(|member| member.claim())
+                .collect(),
+        )
+    }
+
+    /// As [`Self::claims_besides`], of the instances that were started before `asking`.
+    pub fn claims_before(&self, asking: &Instance) -> Claims {
+        Claims(
+            self.all()
+                .iter()
+                .take_while(|member| !std::ptr::eq(&***member, asking))
+                .filter_map(|member| member.claim())
+                .collect(),
+        )
+    }
+}
+
+pub struct Claims(Vec<(SongId, Id)>);
+
+impl Claims {
+    pub fn on(&self, song: SongId) -> Vec<Id> {
+        self.0.iter().filter(|&&(of, _)| of == song).map(|&(_, track)| track).collect()
+    }
 }
 
 impl Hub {
@@ -83,6 +114,7 @@ impl Hub {
                         if is_woken {
                             instance.guard((), || instance.tend(&members, &waker));
                         }
+                        instance.guard((), || instance.listen(&members, &waker));
                         instance.repaint_if_host_moved();
                     }
                 }

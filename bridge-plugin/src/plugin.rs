@@ -7,8 +7,9 @@ use std::sync::Arc;
 use nice_plug::params::InternalParamMut;
 use nice_plug::prelude::*;
 
+use crate::capture::{self, Moment, Recorder};
 use crate::editor::Window;
-use crate::exchange::{ScheduleReceiver, schedule_channel};
+use crate::exchange::{ScheduleReceiver, meter, schedule_channel};
 use crate::instance::Instance;
 use crate::player::{Player, Port, Position, Schedule};
 use crate::port::HostPort;
@@ -41,6 +42,7 @@ pub struct Barwright {
     instance: Arc<Instance>,
     schedules: ScheduleReceiver,
     player: Player,
+    recorder: Recorder,
     is_offline: bool,
     was_bypassed: bool,
     /// The player has panicked, so from then on everything passes.
@@ -61,31 +63,45 @@ pub fn with_instance<T>(make: impl FnOnce() -> T) -> Option<(T, Arc<Instance>)> 
 impl Default for Barwright {
     fn default() -> Self {
         let (sender, schedules) = schedule_channel();
-        let instance = Arc::new(Instance::new(sender));
+        let (recorder, collector) = capture::channel();
+        let instance = Arc::new(Instance::new(sender, collector));
         NEWEST.set(Some(ManuallyDrop::new(instance.clone())));
         let player = Player::default();
-        Self { instance, schedules, player, is_offline: false, was_bypassed: false, has_failed: false }
+        Self { instance, schedules, player, recorder, is_offline: false, was_bypassed: false, has_failed: false }
     }
 }
 
 impl Barwright {
+    fn moment(&self, transport: &Transport) -> Moment {
+        Moment { position: self.position(transport), meter: meter(transport), rate: transport.sample_rate.into() }
+    }
+
     fn position(&self, transport: &Transport) -> Option<Position> {
-        transport.playing.then_some(Position {
+        let position = transport.playing.then_some(Position {
             beat: transport.pos_beats()?,
             sample: transport.pos_samples,
             beats_per_sample: transport.tempo? / 60.0 / f64::from(transport.sample_rate),
             // A bounce runs straight through a loop that is still switched on.
             loop_range: transport.loop_range_beats().filter(|_| !self.is_offline),
-        })
+        })?;
+        Some(self.instance.switches.cycle().map_or(position, |cycle| position.folded(cycle.beats())))
     }
 
-    fn play(&mut self, position: Option<Position>, samples: u32, port: &mut impl Port) {
+    fn play(&mut self, moment: Moment, samples: u32, port: &mut impl Port) {
         let is_bypassed = self.instance.parameters.is_bypassed();
         if self.schedules.update() | (std::mem::replace(&mut self.was_bypassed, is_bypassed) != is_bypassed) {
             self.player.swapped();
         }
         let nothing = Schedule::default();
-        self.player.play(if is_bypassed { &nothing } else { self.schedules.current() }, position, samples, port);
+        let schedule = if is_bypassed { &nothing } else { self.schedules.current() };
+        self.recorder.record(moment, samples, port, |port| {
+            self.player.play(schedule, moment.position, samples, port);
+        });
+    }
+
+    fn halt(&mut self) {
+        self.recorder.interrupted();
+        self.instance.readings.halt();
     }
 }
 
@@ -133,6 +149,7 @@ impl Plugin for Barwright {
 
     fn reset(&mut self) {
         self.player.interrupted();
+        self.recorder.interrupted();
     }
 
     /// nice-plug has already copied the input to the output, and the audio is not touched again.
@@ -142,11 +159,11 @@ impl Plugin for Barwright {
         _: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
-        let (instance, position) = (self.instance.clone(), self.position(context.transport()));
+        let (instance, moment) = (self.instance.clone(), self.moment(context.transport()));
         let (samples, mut port) = (buffer.samples() as u32, HostPort::new(context));
         self.has_failed = self.has_failed
             || instance.guard(true, || {
-                self.play(position, samples, &mut port);
+                self.play(moment, samples, &mut port);
                 false
             });
         if self.has_failed {
@@ -158,11 +175,11 @@ impl Plugin for Barwright {
     }
 
     fn stop_processing(&mut self) {
-        self.instance.readings.halt();
+        self.halt();
     }
 
     fn deactivate(&mut self) {
-        self.instance.readings.halt();
+        self.halt();
     }
 }
 

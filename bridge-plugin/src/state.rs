@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use barwright_song::{Id, SongId};
+use barwright_song::{Id, SongId, Ticks};
 use serde::{Deserialize, Serialize};
 
 use crate::player::Schedule;
@@ -18,7 +18,22 @@ const LARGEST: usize = 256 << 20;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub bypass: bool,
+    pub settings: Settings,
     pub binding: Binding,
+}
+
+/// What the user has set in the editor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub is_capturing: bool,
+    /// In loop mode, the length that the part repeats after.
+    pub cycle: Option<Ticks>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { is_capturing: true, cycle: None }
+    }
 }
 
 /// An instance's song and track.
@@ -26,7 +41,7 @@ pub struct Saved {
 pub struct Binding {
     pub song: Option<SongFile>,
     pub track: Option<Id>,
-    /// The user picked the track, so the host's name for it no longer decides.
+    /// The user picked the track, or its part was captured, so the host's name for it no longer decides.
     pub is_chosen: bool,
     /// With this, the project sounds as saved where there is no song file.
     pub plays: Arc<Schedule>,

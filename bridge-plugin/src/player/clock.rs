@@ -6,6 +6,8 @@ use std::ops::Range;
 const COARSE_STEPS: f64 = 1920.0;
 /// The most that a host's position may be out, in beats.
 pub const JITTER: f64 = 1.0 / 960.0;
+/// How long before a barline we turn, so that a note which the host has rounded to just before it lies after the turn.
+pub const EARLY: f64 = 1.0 / 512.0;
 
 /// Where a rolling host says that a block starts.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +16,22 @@ pub struct Position {
     pub sample: Option<i64>,
     pub beats_per_sample: f64,
     pub loop_range: Option<(f64, f64)>,
+}
+
+impl Position {
+    /// The same place in a part that repeats after `length` beats, though the host plays on.
+    pub fn folded(self, length: f64) -> Self {
+        let passed = ((self.beat + EARLY) / length).floor().max(0.0) * length;
+        let fold = |beat: f64| (beat + EARLY).rem_euclid(length) - EARLY;
+        let hosts = self.loop_range.map(|(start, end)| (fold(start), end - passed));
+        let hosts = hosts.filter(|&(start, end)| start < end && self.beat - passed < end && end < length - EARLY);
+        Self {
+            beat: self.beat - passed,
+            sample: self.sample.map(|at| at.saturating_sub((passed / self.beats_per_sample).round() as i64)),
+            loop_range: hosts.or(Some((-EARLY, length - EARLY))),
+            ..self
+        }
+    }
 }
 
 /// Samples of one block through which musical time runs on evenly, or stands still.

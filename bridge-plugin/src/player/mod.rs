@@ -10,11 +10,12 @@ pub mod tests;
 
 use barwright_song::{Channel, Control, Key};
 
-use self::clock::{Clock, JITTER, Motion, Stretch};
+pub use self::clock::{Clock, Position, Stretch};
+use self::clock::{JITTER, Motion};
 use self::controls::{Controls, springs_back};
 use self::keys::{Chord, Keys};
 use self::schedule::Cue;
-pub use self::{clock::Position, schedule::Schedule};
+pub use self::schedule::Schedule;
 
 /// In beats. A chased note with less than this left would only be a blip.
 const WORTH_CHASING: f64 = 0.25;

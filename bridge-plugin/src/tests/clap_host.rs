@@ -1,6 +1,6 @@
 //! Just enough of a CLAP host to drive the plugin through its entry.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -18,6 +18,7 @@ use clap_sys::stream::{clap_istream, clap_ostream};
 
 use crate::clap::{ENTRY, Outer};
 use crate::instance::Instance;
+use crate::state::Settings;
 
 pub const BLOCK: usize = 512;
 
@@ -34,6 +35,8 @@ pub struct Loaded {
     plugin: *const clap_plugin,
     host: Box<Host>,
     pub instance: Arc<Instance>,
+    /// How many samples `process` plays.
+    pub block: Cell<u32>,
 }
 
 unsafe extern "C" fn host_extension(_: *const clap_host, id: *const c_char) -> *const c_void {
@@ -69,11 +72,17 @@ impl Loaded {
             let id = (*factory.get_plugin_descriptor.unwrap()(factory, 0)).id;
             let plugin = factory.create_plugin.unwrap()(factory, (&raw const *host).cast(), id);
             assert!((*plugin).init.unwrap()(plugin));
-            Self { plugin, host, instance: Outer::of(plugin).instance.clone() }
+            Self { plugin, host, instance: Outer::of(plugin).instance.clone(), block: Cell::new(BLOCK as u32) }
         }
     }
 
+    /// With capture off, as most tests play notes only to hear what comes of them.
     pub fn activated(self) -> Self {
+        self.instance.switches.set(Settings { is_capturing: false, ..self.instance.switches.get() });
+        self.listening()
+    }
+
+    pub fn listening(self) -> Self {
         let plugin = self.plugin;
         // SAFETY: the plugin is live.
         unsafe {
@@ -125,10 +134,10 @@ impl Loaded {
         unsafe { self.state().load.unwrap()(self.plugin, &stream) }
     }
 
-    /// One block at 120 bpm. It allocates only if `heard` is full.
+    /// One block at 120 bpm, or with no `beat` while stopped. It allocates only if `heard` is full.
     pub fn process(
         &self,
-        beat: f64,
+        beat: impl Into<Option<f64>>,
         audio: [[f32; BLOCK]; 2],
         midi: &[Midi],
         heard: &RefCell<Vec<Midi>>,
@@ -142,9 +151,11 @@ impl Loaded {
             latency: 0,
             constant_mask: 0,
         });
+        let (beat, samples) = (beat.into(), self.block.get());
+        let playing = if beat.is_some() { CLAP_TRANSPORT_IS_PLAYING } else { 0 };
         let transport = clap_event_transport {
-            flags: CLAP_TRANSPORT_HAS_TEMPO | CLAP_TRANSPORT_HAS_BEATS_TIMELINE | CLAP_TRANSPORT_IS_PLAYING,
-            song_pos_beats: (beat * CLAP_BEATTIME_FACTOR as f64).round() as i64,
+            flags: CLAP_TRANSPORT_HAS_TEMPO | CLAP_TRANSPORT_HAS_BEATS_TIMELINE | playing,
+            song_pos_beats: (beat.unwrap_or(0.0) * CLAP_BEATTIME_FACTOR as f64).round() as i64,
             tempo: 120.0,
             // SAFETY: it is all numbers.
             ..unsafe { std::mem::zeroed() }
@@ -152,7 +163,7 @@ impl Loaded {
         let mut list = InList(midi, None);
         let process = clap_process {
             steady_time: -1,
-            frames_count: BLOCK as u32,
+            frames_count: samples,
             transport: &transport,
             audio_inputs: &input_bus,
             audio_outputs: &mut output_bus,

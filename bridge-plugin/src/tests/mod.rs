@@ -1,5 +1,6 @@
 //! Whole instances, through the CLAP entry, with real songs and threads.
 
+mod capture;
 mod clap_host;
 
 use std::cell::RefCell;
@@ -131,6 +132,7 @@ fn process_neither_allocates_nor_locks_nor_does_io() {
     // Once this returns, the audio thread has the only reference to the schedule that it is about to give up.
     let saved = plugin.save();
     assert!(plugin.load(&saved));
+    plugin.instance.set(|settings| settings.is_capturing = true);
     let (heard, instance) = (RefCell::new(Vec::with_capacity(64)), plugin.instance.clone());
     let ((locked, is_locked), (done, is_done)) = (mpsc::channel(), mpsc::channel());
     let holder = std::thread::spawn(move || {
@@ -209,7 +211,10 @@ fn a_new_instance_joins_the_others_only_if_they_agree() {
     let home = Home::new();
     let (first, second) = (home.edited(), Loaded::new().activated());
     wait_for(|| first_key(&second) == 72);
-    open(&second, home.part("two.mid"));
+    // As a MIDI file, it would be merged into the song that it is so like.
+    let other = home.folder.path().join("two.barwright");
+    barwright_workbench::Session::import(&home.part("two.mid"), &other, false).unwrap();
+    open(&second, other);
     let third = Loaded::new().activated();
     transpose(&second, 72);
     transpose(&second, 84);

@@ -44,7 +44,7 @@ macro_rules! worded {
     };
 }
 
-worded!(Author { Person = "person", Agent = "agent", Daw = "daw" });
+worded!(Author { Person = "person", Agent = "agent", Daw = "daw", Capture = "capture" });
 worded!(LogKind { Start = "start", Edit = "edit", Undo = "undo", Redo = "redo" });
 
 /// An undo or a redo has the id and the label of the turn that it inverts.

@@ -4,7 +4,7 @@ use barwright_song::Patch;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::error::Fault;
-use crate::{Turn, codec};
+use crate::{Author, Turn, codec};
 
 /// A turn that is in effect and can be undone, or is undone and can be redone.
 #[derive(Clone, Debug)]
@@ -52,8 +52,11 @@ impl Reversible {
     }
 }
 
-/// An edit ends redo, and makes its turn the newest.
+/// An edit ends redo, and makes its turn the newest. A capture, which nobody asked for, does neither.
 pub(crate) fn record_edit(sql: &Connection, turn: &Turn, revision: i64) -> Result<(), Fault> {
+    if turn.author == Author::Capture {
+        return Ok(());
+    }
     sql.execute("DELETE FROM turns WHERE undone = 1", [])?;
     sql.execute(
         "INSERT INTO turns VALUES (?1, ?2, 0, ?3, ?3) ON CONFLICT (id) DO UPDATE SET last_revision = ?3",

@@ -5,6 +5,7 @@ mod composer;
 mod files;
 mod fonts;
 mod host_strip;
+mod listening;
 mod plugin_view;
 mod roll;
 mod scope;

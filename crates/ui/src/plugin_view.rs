@@ -59,7 +59,7 @@ impl PluginView {
         ui.painter().rect_filled(window, 0, palette.canvas);
         let mut rest = window;
         let mut bar = inset(&mut band(ui, &mut rest, "toolbar", BAR + 2.0, palette.panel));
-        if let Some(asked) = toolbar::show(&mut bar, state, &mut intents) {
+        if let Some(asked) = toolbar::show(&mut bar, state, host, instance, &mut intents) {
             self.open_sheet(asked, state);
         }
         host_strip::show(&mut band(ui, &mut rest, "host", host_strip::HEIGHT, palette.well), host, score);

@@ -7,7 +7,7 @@ use lucide_icons::Icon;
 
 use crate::theme::{CONTROL, Palette};
 use crate::widgets::{bold, chevron, glyph, icon, icon_button, light, row};
-use crate::{InstanceView, Intent, snapshot};
+use crate::{HostView, InstanceView, Intent, listening, snapshot};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sheet {
@@ -23,7 +23,13 @@ pub fn song_name(song: &SongState) -> String {
 }
 
 /// Returns the sheet that was asked for.
-pub fn show(ui: &mut Ui, state: &State, intents: &mut Vec<Intent>) -> Option<Sheet> {
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    host: &HostView,
+    instance: &InstanceView,
+    intents: &mut Vec<Intent>,
+) -> Option<Sheet> {
     let song = state.song.as_ref();
     let title = |ui: &mut Ui| {
         icon(ui, Icon::Music, Palette::of(ui).accent);
@@ -60,6 +66,8 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Vec<Intent>) -> Option<She
         if song.is_some_and(|song| snapshot::age_button(ui, song).clicked()) {
             asked = Some(Sheet::Snapshot);
         }
+        ui.add_space(10.0);
+        listening::show(ui, host, instance, intents);
         asked
     };
     row(ui, title, actions).1

@@ -44,6 +44,12 @@ pub struct InstanceView {
     pub sounding: bool,
     /// A panic or damaged state, in words.
     pub message: Option<String>,
+    /// It learns the DAW's part from what reaches it.
+    pub is_capturing: bool,
+    /// In loop mode, the length that the part repeats after.
+    pub cycle: Option<Ticks>,
+    /// How many notes were last played with the transport stopped.
+    pub recallable: usize,
 }
 
 /// What the user asked for.
@@ -52,4 +58,7 @@ pub enum Intent {
     Workbench(Command),
     /// Binds the instance to this track of the song.
     Bind(Id),
+    Capture(bool),
+    Cycle(Option<Ticks>),
+    Recall,
 }

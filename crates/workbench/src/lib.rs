@@ -4,6 +4,7 @@
 //! thread for a window: [`Command`]s go in, and a [`State`] to draw comes out.
 
 mod actions;
+mod capture;
 mod error;
 mod exchange;
 mod files;
@@ -35,7 +36,7 @@ pub use exchange::{Exchange, ago};
 pub use files::{ExportOptions, Loaded, Music};
 pub use guest::Guest;
 pub use invocation::{Invocation, subcommands};
-pub use protocol::{ChatEntry, Command, CommandHelp, ModelSettings, ModelStatus, SongState, State};
+pub use protocol::{ChatEntry, Command, CommandHelp, Heard, ModelSettings, ModelStatus, SongState, State};
 pub use session::Session;
 pub use slash::{Slash, commands};
 pub use sync::{Inbox, Synced};

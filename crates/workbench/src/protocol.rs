@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use barwright_song::{Scope, Snapshot, Song};
+use barwright_music::sync::Observation;
+use barwright_song::{Id, MeterChange, Point, Scope, Snapshot, Song, Sorted};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +33,22 @@ pub enum Command {
     },
     /// Finds out which model would answer, and updates [`State::model`].
     CheckModel,
+    /// Merges the DAW's part, as a plugin heard it.
+    Capture(Heard),
+    /// Writes what was played with the transport stopped into the song, as an edit.
+    Recall(Heard),
+}
+
+/// What a plugin heard on one track.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heard {
+    pub track: Id,
+    /// For the track, if the song does not have it yet.
+    pub name: String,
+    pub parts: Vec<Observation>,
+    /// The DAW's whole map, if it is not as the baseline has it.
+    pub tempo: Option<Sorted<Point>>,
+    pub meter: Option<Sorted<MeterChange>>,
 }
 
 /// All that a window shows. It lives in the workbench, so it outlasts the window.
@@ -45,6 +62,8 @@ pub struct State {
     pub settings: ModelSettings,
     /// A key is saved for the address in `settings`. The key itself never comes back out.
     pub has_key: bool,
+    /// How many captures and recalls have been dealt with, whatever came of them.
+    pub heard: u64,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -114,7 +114,30 @@ impl Worker {
             }
             Command::SetModel { settings, key } => self.set_model(&settings, key.as_deref()),
             Command::CheckModel => self.check_model(),
+            Command::Capture(heard) => self.hear(|session| {
+                let conflicts = session.capture(&heard)?;
+                if !conflicts.is_empty() {
+                    self.notify("The part has changed in the DAW too:".to_owned(), &conflicts);
+                }
+                Ok(())
+            }),
+            Command::Recall(heard) => self.hear(|session| {
+                let result = Some(Ok(session.recall(&heard)?));
+                self.shared.say(ChatEntry::Operation { command: "recall".to_owned(), result });
+                Ok(())
+            }),
         }
+    }
+
+    /// It is counted even if it fails, as the plugin waits for that before it sends more.
+    fn hear(&self, take_in: impl FnOnce(&mut Session) -> Result<()>) -> Result<()> {
+        self.shared.guard(|| {
+            take_in(&mut lock(self.session()?))?;
+            publish(&self.shared, self.session()?);
+            Ok(())
+        });
+        self.shared.update(|state| state.heard += 1);
+        Ok(())
     }
 
     fn session(&self) -> Result<&Arc<Mutex<Session>>> {

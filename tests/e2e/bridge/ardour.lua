@@ -93,6 +93,15 @@ function commands.loop()
   project:request_roll(UI)
 end
 
+-- Plays from the start until it has passed that sample, and stops.
+function commands.play(samples)
+  project:goto_start(false)
+  repeat sleep(0.05) until project:transport_sample() == 0
+  project:request_roll(UI)
+  repeat sleep(0.02) until project:transport_sample() > tonumber(samples)
+  commands.stop()
+end
+
 function commands.stop()
   project:request_stop(false, false, UI)
   project:request_play_loop(false, false)

@@ -5,13 +5,13 @@ use std::process::Command;
 
 use barwright_tests::{Sandbox, bundle, repository, test_tool};
 
-use super::support::{Part, Running, write_midi};
+use super::support::{Controllers, Part, Running, write_midi};
 
 /// The project's, which is not the song's 120.
 pub const BPM: f64 = 150.0;
 
 /// Makes a project of three bars of 7/8, the last two of them its loop, and leaves it open with no window.
-pub fn project(sandbox: &mut Sandbox, tracks: &[(&str, Part)]) -> Running {
+pub fn project(sandbox: &mut Sandbox, tracks: &[(&str, Part)], controllers: Controllers) -> Running {
     let folder = sandbox.path("vst3");
     fs::create_dir(&folder).unwrap();
     sandbox.set("VST3_PATH", &folder);
@@ -23,7 +23,7 @@ pub fn project(sandbox: &mut Sandbox, tracks: &[(&str, Part)]) -> Running {
         assert!(scan.status.success(), "{scan:?}");
     }
     for &(name, part) in tracks {
-        write_midi(sandbox, &format!("{name}.mid"), &[(name, part)]);
+        write_midi(sandbox, &format!("{name}.mid"), &[(name, part)], controllers);
     }
     let (mut ardour, bpm) = (start(sandbox), BPM.to_string());
     let names = tracks.iter().map(|&(name, _)| name);

@@ -65,7 +65,7 @@ fn keys(sandbox: &Sandbox) -> Vec<Value> {
 fn the_editor_follows_ardour_and_a_typed_request_changes_the_song() {
     let mut sandbox = Sandbox::new();
     give_song(&mut sandbox, &[("Bass", BASS), ("Keys", KEYS)]);
-    let mut headless = ardour::project(&mut sandbox, &[("Keys", KEYS), ("Bass", BASS)]);
+    let mut headless = ardour::project(&mut sandbox, &[("Keys", KEYS), ("Bass", BASS)], &[]);
     headless.run(&["insert", "Keys", "Barwright", "mda Piano"]);
     headless.run(&["close"]);
     drop(headless);

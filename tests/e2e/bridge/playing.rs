@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use barwright_tests::Sandbox;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::ardour::{self, BPM};
 use super::support::{Part, Running, bridges, give_song, wait_for};
@@ -47,7 +47,7 @@ fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
     let mut known = PLAYED.to_vec();
     known[3].1 = 58;
     give_song(&mut sandbox, &[("Bass", &[(3.5, 40, 100)]), ("Keys", &known)]);
-    let mut ardour = ardour::project(&mut sandbox, &[("Keys", PLAYED), ("Reference", EDITED)]);
+    let mut ardour = ardour::project(&mut sandbox, &[("Keys", PLAYED), ("Reference", EDITED)], &[]);
     ardour.run(&["insert", "Keys", "Barwright", "mda Piano"]);
     ardour.run(&["insert", "Reference", "mda Piano"]);
     let reference = bounce(&mut ardour, &sandbox, "Reference");
@@ -85,4 +85,50 @@ fn edited_bars_sound_in_the_piano_and_the_rest_passes() {
     let mut ardour = ardour::start(&sandbox);
     ardour.run(&["open"]);
     assert_eq!(error(&bounce(&mut ardour, &sandbox, "Keys")), 0.0, "with no song file it sounds as saved");
+}
+
+#[test]
+fn a_part_is_captured_then_edited_and_heard() {
+    let mut sandbox = Sandbox::new();
+    // Ardour plays a line between the two values of a controller, which the piano ignores.
+    let controllers = &[(1.0, 20, 10), (3.0, 20, 120)];
+    let mut ardour = ardour::project(&mut sandbox, &[("Keys", PLAYED), ("Reference", EDITED)], controllers);
+    ardour.run(&["insert", "Keys", "Barwright", "mda Piano"]);
+    ardour.run(&["insert", "Reference", "mda Piano"]);
+    let reference = bounce(&mut ardour, &sandbox, "Reference");
+    assert_eq!(bridges(&sandbox)[0]["song"], Value::Null);
+
+    ardour.run(&["play", &sample(9.0).to_string()]);
+    let listed = wait_for(|| bridges(&sandbox), |listed| listed[0]["song"].is_string());
+    let song = listed[0]["song"].as_str().unwrap();
+    assert!(std::path::Path::new(song).starts_with(sandbox.path("home")), "{song}");
+    let dump = || serde_json::from_str::<Value>(&sandbox.ok(&["dump", song])).unwrap();
+    let part = |dump: &Value| -> Vec<(f64, u8, u8)> {
+        let notes = dump["tracks"][0]["notes"].as_array().into_iter().flatten().filter(|note| note["length"] == 1.0);
+        let number = |note: &Value, field: &str| note[field].as_f64().unwrap();
+        notes
+            .map(|n| (number(n, "beat"), number(n, "key") as u8, (number(n, "velocity") * 127.0).round() as u8))
+            .collect()
+    };
+    let captured = wait_for(dump, |dump| part(dump) == PLAYED);
+    assert_eq!(captured["tracks"][0]["name"], "Keys");
+    assert_eq!((captured["tempo"].as_array().unwrap().len(), captured["tempo"][0]["bpm"].as_f64()), (1, Some(BPM)));
+    assert_eq!([&captured["meter"][0]["numerator"], &captured["meter"][0]["denominator"]], [7, 8]);
+    let [lane] = &captured["tracks"][0]["controllers"].as_array().unwrap()[..] else { panic!("{captured:#}") };
+    assert!(lane["kind"] == "cc20" && (2..=6).contains(&lane["points"].as_array().unwrap().len()), "{lane:#}");
+
+    sandbox.ok(&["edit", song, "transpose", "--track", "Keys", "--bars", "2", "--by", "5"]);
+    let log = sandbox.ok(&["log", song]);
+    // It stops in the middle of an edited note.
+    ardour.run(&["play", &sample(3.75).to_string()]);
+    ardour.run(&["loop"]);
+    wait_for(|| bridges(&sandbox)[0]["beat"].as_f64(), |&beat| beat > Some(8.0));
+    wait_for(|| bridges(&sandbox)[0]["beat"].as_f64(), |&beat| beat < Some(8.0));
+    ardour.run(&["stop"]);
+    let error = || peak(bounce(&mut ardour, &sandbox, "Keys").iter().zip(&reference).map(|(a, b)| a - b));
+    wait_for(error, |&error| error == 0.0);
+    ardour.run(&["close"]);
+    assert_eq!((part(&dump()), sandbox.ok(&["log", song])), (EDITED.to_vec(), log), "the old part is no news");
+    sandbox.ok(&["undo", song]);
+    assert_eq!(part(&dump()), PLAYED);
 }

@@ -15,8 +15,11 @@ const TICKS: u16 = 1920;
 /// Start in beats, key and velocity. Each note lasts a beat.
 pub type Part<'a> = &'a [(f64, u8, u8)];
 
-/// Writes a MIDI file in 7/8 at 120 bpm.
-pub fn write_midi(sandbox: &Sandbox, file: &str, tracks: &[(&str, Part)]) {
+/// A beat, a controller and its value.
+pub type Controllers<'a> = &'a [(f64, u8, u8)];
+
+/// Writes a MIDI file in 7/8 at 120 bpm. Each track has the controllers.
+pub fn write_midi(sandbox: &Sandbox, file: &str, tracks: &[(&str, Part)], controllers: Controllers) {
     let mut smf = Smf::new(Header::new(Format::Parallel, Timing::Metrical(TICKS.into())));
     for &(name, part) in tracks {
         let meta = [MetaMessage::TrackName(name.as_bytes()), MetaMessage::TimeSignature(7, 3, 24, 8)];
@@ -26,6 +29,10 @@ pub fn write_midi(sandbox: &Sandbox, file: &str, tracks: &[(&str, Part)]) {
             let off = MidiMessage::NoteOff { key: key.into(), vel: 64.into() };
             let timed = [(start, on), (start + 1.0, off)];
             events.extend(timed.map(|(at, message)| (at, TrackEventKind::Midi { channel: 0.into(), message })));
+        }
+        for &(at, number, value) in controllers {
+            let message = MidiMessage::Controller { controller: number.into(), value: value.into() };
+            events.push((at, TrackEventKind::Midi { channel: 0.into(), message }));
         }
         events.sort_by(|a, b| a.0.total_cmp(&b.0));
         events.push((events.last().unwrap().0, TrackEventKind::Meta(MetaMessage::EndOfTrack)));
@@ -41,7 +48,7 @@ pub fn write_midi(sandbox: &Sandbox, file: &str, tracks: &[(&str, Part)]) {
 
 /// Makes `song.barwright`, and gives it to the plugins of the sandbox's later hosts.
 pub fn give_song(sandbox: &mut Sandbox, tracks: &[(&str, Part)]) {
-    write_midi(sandbox, "song.mid", tracks);
+    write_midi(sandbox, "song.mid", tracks, &[]);
     sandbox.import("song.mid");
     sandbox.set("BARWRIGHT_SONG", sandbox.path("song.barwright"));
 }

@@ -8,7 +8,7 @@ use super::notes::{STRICT, pair_close};
 use crate::draft::{Draft, NoteEdit};
 
 /// All that the DAW played on one track in one span, in song time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Observation {
     pub track: Id,
     pub span: Span,

@@ -1,30 +1,35 @@
 //! One plugin instance, as every thread but the audio thread sees it.
 
+mod listening;
+
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use barwright_link::Bridge;
-use barwright_song::Id;
+use barwright_song::{Id, SongId};
 use barwright_ui::{HostView, InstanceView};
-use barwright_workbench::Command;
+use barwright_workbench::{Command, SongState};
 
+use self::listening::Listener;
 use crate::binder::Binder;
+use crate::capture::Collector;
 use crate::desk::Desk;
 use crate::dirty::Dirty;
-use crate::exchange::{Readings, ScheduleSender};
+use crate::exchange::{Readings, ScheduleSender, Switches};
 use crate::guard::{attempt, lock};
 use crate::hub::{Hub, Members, Waker};
 use crate::plugin::Parameters;
 use crate::repaint::Repaint;
-use crate::state::Saved;
+use crate::state::{Saved, Settings};
 
 /// How long activation waits for the song that `BARWRIGHT_SONG` names.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Instance {
     pub readings: Readings,
+    pub switches: Switches,
     pub parameters: Arc<Parameters>,
     pub repaint: Repaint,
     pub dirty: Dirty,
@@ -33,6 +38,8 @@ pub struct Instance {
     host: Mutex<HostView>,
     fault: Mutex<Option<String>>,
     hub: Mutex<Option<Arc<Hub>>>,
+    /// It is locked before `song`.
+    listener: Mutex<Listener>,
     song: Mutex<SongSide>,
 }
 
@@ -46,12 +53,20 @@ struct SongSide {
     audio: ScheduleSender,
 }
 
+impl SongSide {
+    fn is_looking(&self) -> bool {
+        self.wanted.is_some() || self.desk.as_ref().is_some_and(|desk| desk.is_loading())
+    }
+}
+
 impl Instance {
     /// Starts no thread and touches no file, as this may be only a scan.
-    pub fn new(audio: ScheduleSender) -> Self {
+    pub fn new(audio: ScheduleSender, collector: Collector) -> Self {
         let wanted = std::env::var_os("BARWRIGHT_SONG").and_then(|path| std::path::absolute(path).ok());
         Self {
             readings: Readings::default(),
+            switches: Switches::default(),
+            listener: Mutex::new(Listener::new(collector)),
             parameters: Arc::default(),
             repaint: Repaint::default(),
             dirty: Dirty::default(),
@@ -144,7 +159,8 @@ impl Instance {
 
     /// The hub's thread. Finds the instance a song, and has it play what that song now says.
     pub fn tend(&self, members: &Members, waker: &Waker) {
-        let (others, host_track) = (members.desks_besides(self), lock(&self.host).track.clone());
+        let (others, host) = (members.desks_besides(self), lock(&self.host).clone());
+        let claims = members.claims_besides(self);
         let mut song = lock(&self.song);
         let is_blank = |desk: &Arc<Desk>| desk.path().is_none() && !desk.is_loading() && !desk.state().busy;
         let next = if let Some(path) = song.wanted.take() {
@@ -156,11 +172,16 @@ impl Instance {
             None
         };
         let left = next.and_then(|desk| song.desk.replace(desk));
+        song.desk.iter().zip(&host.host).for_each(|(desk, name)| desk.name_host(name));
 
+        // A capture that is on its way may be bringing the track that the instance is bound to.
+        let is_settled = song.desk.as_ref().is_none_or(|desk| desk.has_heard_all());
         let (before, state) = (song.binder.binding().clone(), song.desk.as_ref().map(|desk| desk.state()));
-        if let Some(open) = state.as_ref().and_then(|state| state.song.as_ref()) {
+        let is_ready =
+            |open: &&SongState| is_settled || before.track.is_none_or(|id| open.song.score.track(id).is_some());
+        if let Some(open) = state.as_ref().and_then(|state| state.song.as_ref()).filter(is_ready) {
             song.unreadable = None;
-            song.binder.follow(open, host_track.as_deref());
+            song.binder.follow(open, host.track.as_deref(), &claims.on(open.song.id));
         }
         let after = song.binder.binding().clone();
         if !Arc::ptr_eq(&before.plays, &after.plays) {
@@ -203,10 +224,24 @@ impl Instance {
 
     pub fn bind(&self, track: Id) {
         if let Some(open) = self.desk().map(|desk| desk.state()).as_ref().and_then(|state| state.song.as_ref()) {
-            lock(&self.song).binder.choose(open, track);
-            self.dirty.mark();
+            self.adopt(open, track);
             self.wake();
         }
+    }
+
+    /// Its song and track, once the track is more than a proposal.
+    pub fn claim(&self) -> Option<(SongId, Id)> {
+        let song = lock(&self.song);
+        let binding = song.binder.binding();
+        Some((binding.song.as_ref()?.id, binding.track.filter(|_| binding.is_chosen)?))
+    }
+
+    pub fn set(&self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.switches.get();
+        change(&mut settings);
+        self.switches.set(settings);
+        self.dirty.mark();
+        self.repaint.request();
     }
 
     /// Whether the song file has edits that the DAW's project was saved without.
@@ -223,7 +258,12 @@ impl Instance {
         let song = lock(&self.song);
         match &song.unreadable {
             Some((bytes, _)) => Some(bytes.clone()),
-            None => Saved { bypass: self.parameters.is_bypassed(), binding: song.binder.binding().clone() }.to_bytes(),
+            None => Saved {
+                bypass: self.parameters.is_bypassed(),
+                settings: self.switches.get(),
+                binding: song.binder.binding().clone(),
+            }
+            .to_bytes(),
         }
     }
 
@@ -234,6 +274,7 @@ impl Instance {
             Err(reason) => (Saved::default(), Some((bytes, reason))),
         };
         self.parameters.set_bypassed(saved.bypass);
+        self.switches.set(saved.settings);
         let mut song = lock(&self.song);
         // Some hosts save and restore a new instance, which must not cost it its song.
         if saved.binding.song.is_none() && song.binder.binding().song.is_none() && unreadable.is_none() {
@@ -275,21 +316,24 @@ impl Instance {
     }
 
     pub fn view(&self) -> InstanceView {
+        let (recallable, Settings { is_capturing, cycle }) = (lock(&self.listener).recallable(), self.switches.get());
         let song = lock(&self.song);
-        let is_looking = song.wanted.is_some() || song.desk.as_ref().is_some_and(|desk| desk.is_loading());
-        let missing = (song.binder.is_waiting_for_song() && !is_looking)
+        let missing = (song.binder.is_waiting_for_song() && !song.is_looking())
             .then_some("the song's file is not here, so this plays what the project saved: open the song to edit it");
         let notice = song.unreadable.as_ref().map(|&(_, reason)| reason).or(missing);
         InstanceView {
             track: song.binder.binding().track,
             sounding: self.readings.is_sounding(),
             message: lock(&self.fault).clone().or(notice.map(str::to_owned)),
+            is_capturing,
+            cycle,
+            recallable,
         }
     }
 
     #[cfg(test)]
     pub fn lock_everything(&self) -> impl Sized {
-        (lock(&self.hub), lock(&self.song), lock(&self.host), lock(&self.fault))
+        (lock(&self.hub), lock(&self.listener), lock(&self.song), lock(&self.host), lock(&self.fault))
     }
 
     /// What `barwright bridges` lists, once a host has activated the instance.

@@ -1,0 +1,46 @@
+//! What an instance does with the MIDI that reaches it.
+
+use barwright_song::{Meter, Ticks};
+use egui::{Popup, PopupCloseBehavior, Ui};
+use lucide_icons::Icon;
+
+use crate::widgets::{chip, count, hint, icon_button, labelled_button};
+use crate::{HostView, InstanceView, Intent};
+
+const LOOP_BARS: [i64; 6] = [1, 2, 4, 8, 16, 32];
+
+/// Buttons for the toolbar, from right to left.
+pub fn show(ui: &mut Ui, host: &HostView, instance: &InstanceView, intents: &mut Vec<Intent>) {
+    let (symbol, name) = match instance.cycle {
+        _ if !instance.is_capturing => (Icon::EarOff, "Capture: off"),
+        Some(_) => (Icon::Repeat, "Capture: loop mode"),
+        None => (Icon::Ear, "Capture: on"),
+    };
+    let menu = Popup::menu(&icon_button(ui, symbol, name, true));
+    menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        ui.set_max_width(300.0);
+        let mut is_capturing = instance.is_capturing;
+        if ui.checkbox(&mut is_capturing, "Learn the part as the DAW plays it").changed() {
+            intents.push(Intent::Capture(is_capturing));
+        }
+        ui.separator();
+        ui.label("Loop mode");
+        ui.label(hint("For clips and patterns: the part repeats after this many bars"));
+        ui.horizontal(|ui| {
+            let bar = host.meter.unwrap_or(Meter::COMMON).bar_length();
+            let lengths = LOOP_BARS.map(|bars| (bars.to_string(), Some(bar * bars)));
+            for (label, cycle) in [("Off".to_owned(), None::<Ticks>)].into_iter().chain(lengths) {
+                if chip(ui, &label, instance.cycle == cycle).clicked() {
+                    intents.push(Intent::Cycle(cycle));
+                }
+            }
+        });
+    });
+    if instance.recallable > 0 {
+        let label = format!("Recall {}", count(instance.recallable, "note"));
+        let help = "Writes what you have just played into the song, from the bar that the DAW is in";
+        if labelled_button(ui, Icon::KeyboardMusic, &label, true).on_hover_text(help).clicked() {
+            intents.push(Intent::Recall);
+        }
+    }
+}
