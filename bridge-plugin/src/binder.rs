@@ -5,13 +5,15 @@ use std::sync::Arc;
 use barwright_song::{Id, Score, SongId, Track};
 use barwright_workbench::SongState;
 
-use crate::player::Schedule;
+use crate::player::{Programme, Schedule};
 use crate::state::{Binding, SongFile};
 
 #[derive(Default)]
 pub struct Binder {
     binding: Binding,
     standing: Standing,
+    /// What was restored includes other tracks, so any edit may change how it sounds.
+    has_band: bool,
     /// What the schedule was last built from.
     built_from: Option<(SongId, u64, Option<Id>)>,
 }
@@ -23,13 +25,13 @@ enum Standing {
     /// The binding is from the DAW's project, and its song has not been seen yet.
     Restored,
     /// The song file would sound different from the project, and the project wins until the user says otherwise.
-    Offering(Schedule),
+    Offering(Box<Programme>),
 }
 
 impl Binder {
-    pub fn restored(binding: Binding) -> Self {
+    pub fn restored(binding: Binding, has_band: bool) -> Self {
         let standing = if binding.song.is_some() { Standing::Restored } else { Standing::Following };
-        Self { binding, standing, built_from: None }
+        Self { binding, standing, has_band, built_from: None }
     }
 
     pub fn binding(&self) -> &Binding {
@@ -38,6 +40,10 @@ impl Binder {
 
     pub fn is_waiting_for_song(&self) -> bool {
         matches!(self.standing, Standing::Restored)
+    }
+
+    pub fn is_following(&self) -> bool {
+        matches!(self.standing, Standing::Following)
     }
 
     pub fn is_offering(&self) -> bool {
@@ -70,17 +76,18 @@ impl Binder {
         if std::mem::replace(&mut self.built_from, source) == source && is_same_file {
             return;
         }
-        let plays = track.map(|track| Schedule::new(&open.song, track)).unwrap_or_default();
+        let plays = track.map(|track| Programme::new(open, track, Schedule::new)).unwrap_or_default();
         let is_unwelcome = match &self.standing {
             Standing::Following => false,
             // Another song from another file is one that the user has just opened.
             _ if !is_same_song && !is_same_file => false,
+            Standing::Restored if self.has_band && saved.is_some_and(|saved| saved.revision != open.revision) => true,
             Standing::Restored => !is_same_song || plays != *self.binding.plays,
             // An edit to this track is made to be heard.
-            Standing::Offering(offered) => plays == *offered,
+            Standing::Offering(offered) => plays == **offered && !self.has_band,
         };
         if is_unwelcome {
-            self.standing = Standing::Offering(plays);
+            self.standing = Standing::Offering(Box::new(plays));
             return;
         }
         let plays = if plays == *self.binding.plays { self.binding.plays.clone() } else { Arc::new(plays) };
@@ -163,7 +170,7 @@ mod tests {
         assert_eq!(binder.binding().track, Some(id(&song, 1)));
         binder.choose(&song, id(&song, 2));
         binder.follow(&song, Some("Bass"), &[]);
-        assert_eq!(*binder.binding().plays, Schedule::new(&song.song, id(&song, 2)));
+        assert_eq!(*binder.binding().plays, Schedule::new(&song.song, id(&song, 2)).into());
         let other = open(2, "b", &["Keys", "Bass"]);
         binder.follow(&other, Some("Bass"), &[]);
         assert_eq!((binder.binding().track, binder.binding().is_chosen), (Some(id(&other, 1)), false));
@@ -175,7 +182,7 @@ mod tests {
         binder.follow(&song, None, &[]);
         let saved = binder.binding().clone();
         let reopened = |song: &SongState| {
-            let mut binder = Binder::restored(saved.clone());
+            let mut binder = Binder::restored(saved.clone(), false);
             binder.follow(song, None, &[]);
             binder
         };
@@ -189,10 +196,10 @@ mod tests {
         assert!(edited.is_offering() && *edited.binding() == saved);
         accepted.accept();
         accepted.follow(&song, None, &[]);
-        assert_eq!(*accepted.binding().plays, Schedule::new(&song.song, id(&song, 0)));
+        assert_eq!(*accepted.binding().plays, Schedule::new(&song.song, id(&song, 0)).into());
         edit(&mut song, 0, 51);
         edited.follow(&song, None, &[]);
-        assert_eq!(*edited.binding().plays, Schedule::new(&song.song, id(&song, 0)));
+        assert_eq!(*edited.binding().plays, Schedule::new(&song.song, id(&song, 0)).into());
 
         assert_eq!(*reopened(&open(2, "a", &["Bass"])).binding(), saved, "another song was written over the file");
         assert_eq!(reopened(&open(2, "b", &["Bass"])).binding().song.as_ref().unwrap().id, SongId(2));

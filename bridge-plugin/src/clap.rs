@@ -16,7 +16,7 @@ use nice_plug::wrapper::clap::{PluginDescriptor, Wrapper};
 
 use crate::guard::attempt;
 use crate::instance::Instance;
-use crate::plugin::{Barwright, with_instance};
+use crate::plugin::{Effect, Notes, with_instance};
 use crate::state::{read_stream, write_stream};
 
 #[unsafe(export_name = "clap_entry")]
@@ -37,8 +37,12 @@ static STATE: clap_plugin_state = clap_plugin_state { save: Some(save), load: So
 
 type Create = unsafe fn(&'static clap_host) -> Option<Box<Outer>>;
 
-static CLASSES: LazyLock<[(PluginDescriptor, Create); 1]> =
-    LazyLock::new(|| [(PluginDescriptor::for_plugin::<Barwright>(), Outer::new::<Barwright>)]);
+static CLASSES: LazyLock<[(PluginDescriptor, Create); 2]> = LazyLock::new(|| {
+    [
+        (PluginDescriptor::for_plugin::<Effect>(), Outer::new::<Effect>),
+        (PluginDescriptor::for_plugin::<Notes>(), Outer::new::<Notes>),
+    ]
+});
 
 extern "C" fn init_entry(_path: *const c_char) -> bool {
     true

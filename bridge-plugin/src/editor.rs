@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use barwright_ui::{Intent, PluginView};
+use barwright_workbench::Command;
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
@@ -32,8 +33,14 @@ impl Window {
         // See `Repaint` for why the notifier is never polled.
         let settings = settings.with_repaint_poll_interval(Duration::from_secs(24 * 3600));
         let window = EguiEditorState::from_size(size, 1.0);
-        let app =
-            App { instance: instance.clone(), window: window.clone(), view: None, is_new: true, has_failed: false };
+        let app = App {
+            instance: instance.clone(),
+            window: window.clone(),
+            view: None,
+            context: None,
+            is_new: true,
+            has_failed: false,
+        };
         let editor = create_egui_editor(window, RepaintNotifier::new(), settings, app)?;
         Some(Self { instance, editor })
     }
@@ -80,12 +87,19 @@ struct App {
     /// Made at the first frame, so that a scan does none of its work.
     view: Option<PluginView>,
     has_failed: bool,
+    /// There while the window is open.
+    context: Option<GuiContext>,
 }
 
 impl NiceEguiApp for App {
-    fn build(&mut self, _: egui::Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
-        self.is_new = true;
+    fn build(&mut self, _: egui::Context, context: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
+        (self.is_new, self.context) = (true, Some(context));
         Ok(())
+    }
+
+    /// The context holds the plugin, which holds this.
+    fn editor_closed(&mut self) {
+        self.context = None;
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut Frame) {
@@ -125,7 +139,18 @@ impl App {
         let state = instance.editor_desk().map(|desk| desk.state()).unwrap_or_default();
         let view = self.view.get_or_insert_default();
         for intent in view.show(ui, &state, &instance.host_view(), &instance.view()) {
+            let hear = |version: usize| {
+                instance.switches.set_version(version);
+                self.context.iter().for_each(|context| instance.parameters.choose_version(context, version));
+            };
             match intent {
+                Intent::Hear(version) => hear(version),
+                Intent::Workbench(keep @ Command::Keep(_)) => {
+                    instance.command(keep);
+                    hear(0);
+                }
+                Intent::Sounds(is_on) => instance.set(|settings| settings.has_sounds = is_on),
+                Intent::Preview(span) => instance.preview.ask(span),
                 Intent::Workbench(command) => instance.command(command),
                 Intent::Bind(track) => instance.bind(track),
                 Intent::Capture(is_on) => instance.set(|settings| settings.is_capturing = is_on),

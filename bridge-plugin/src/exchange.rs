@@ -1,75 +1,109 @@
 //! All that the audio thread shares with the others. None of it locks or allocates.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 
-use barwright_song::{Meter, Ticks};
+use barwright_song::{Meter, Span, Ticks};
 use barwright_ui::HostView;
 use crossbeam_utils::atomic::AtomicCell;
 use nice_plug::prelude::Transport;
 
-use crate::player::Schedule;
 use crate::state::Settings;
 
-type Slot = AtomicCell<Option<Arc<Schedule>>>;
-const _: () = assert!(Slot::is_lock_free());
-
-/// The sender empties this queue before each schedule that it sends, so no more than two ever wait in it.
+/// The sender empties this queue before each thing that it sends, so no more than two ever wait in it.
 const RETIRED: usize = 4;
 
-pub fn schedule_channel() -> (ScheduleSender, ScheduleReceiver) {
-    let (slot, (retire, retired)) = (Arc::new(Slot::new(None)), rtrb::RingBuffer::new(RETIRED));
-    (ScheduleSender { slot: slot.clone(), retired }, ScheduleReceiver { slot, retire, current: Arc::default() })
+/// Hands the audio thread something that was built elsewhere, and takes the old one back to drop. `T` is a pointer.
+pub fn channel<T: Default>() -> (Sender<T>, Receiver<T>) {
+    const { assert!(AtomicCell::<Option<T>>::is_lock_free()) };
+    let (slot, (retire, retired)) = (Arc::new(AtomicCell::new(None)), rtrb::RingBuffer::new(RETIRED));
+    (Sender { slot: slot.clone(), retired }, Receiver { slot, retire, current: T::default() })
 }
 
-pub struct ScheduleSender {
-    slot: Arc<Slot>,
-    retired: rtrb::Consumer<Arc<Schedule>>,
+pub struct Sender<T> {
+    slot: Arc<AtomicCell<Option<T>>>,
+    retired: rtrb::Consumer<T>,
 }
 
-impl ScheduleSender {
+impl<T> Sender<T> {
     /// Replaces any that is still waiting, so a host that has been idle starts with the newest.
-    pub fn send(&mut self, schedule: Arc<Schedule>) {
+    pub fn send(&mut self, next: T) {
         while self.retired.pop().is_ok() {}
-        self.slot.store(Some(schedule));
+        self.slot.store(Some(next));
     }
 }
 
-pub struct ScheduleReceiver {
-    slot: Arc<Slot>,
-    retire: rtrb::Producer<Arc<Schedule>>,
-    current: Arc<Schedule>,
+pub struct Receiver<T> {
+    slot: Arc<AtomicCell<Option<T>>>,
+    retire: rtrb::Producer<T>,
+    current: T,
 }
 
-impl ScheduleReceiver {
-    /// Audio thread. Says whether a new schedule has come.
-    pub fn update(&mut self) -> bool {
-        // Check for room first: a refused push would free the old schedule on this thread.
-        let next = if self.retire.is_full() { None } else { self.slot.take() };
-        next.is_some_and(|next| self.retire.push(std::mem::replace(&mut self.current, next)).is_ok())
+impl<T> Receiver<T> {
+    /// Audio thread. Says whether a new one has come, which `inherit` is shown along with the old.
+    pub fn update_with(&mut self, inherit: impl FnOnce(&mut T, &mut T)) -> bool {
+        // Check for room first: a refused push would free the old one on this thread.
+        let Some(mut next) = (if self.retire.is_full() { None } else { self.slot.take() }) else { return false };
+        inherit(&mut next, &mut self.current);
+        self.retire.push(std::mem::replace(&mut self.current, next)).is_ok()
     }
 
-    pub fn current(&self) -> &Schedule {
-        &self.current
+    pub fn current_mut(&mut self) -> &mut T {
+        &mut self.current
     }
 }
 
-/// The [`Settings`], where the audio thread can read them.
+/// The span that the built-in sounds loop while the host is stopped.
+#[derive(Default)]
+pub struct Preview {
+    start: Reading,
+    end: Reading,
+    is_on: AtomicBool,
+}
+
+impl Preview {
+    pub fn ask(&self, span: Option<Span>) {
+        if let Some(span) = span {
+            self.start.set(Some(span.start.beats()));
+            self.end.set(Some(span.end.beats()));
+        }
+        self.is_on.store(span.is_some(), Release);
+    }
+
+    /// In beats.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        self.is_on.load(Acquire).then(|| self.start.get().zip(self.end.get()))?.filter(|(start, end)| start < end)
+    }
+}
+
+/// The [`Settings`] and the choice of take, where the audio thread can read them.
 #[derive(Default)]
 pub struct Switches {
     is_deaf: AtomicBool,
     cycle: AtomicI64,
+    is_silent: AtomicBool,
+    version: AtomicUsize,
 }
 
 impl Switches {
     pub fn get(&self) -> Settings {
-        Settings { is_capturing: self.is_capturing(), cycle: self.cycle() }
+        Settings { is_capturing: self.is_capturing(), cycle: self.cycle(), has_sounds: !self.is_silent.load(Relaxed) }
     }
 
     pub fn set(&self, settings: Settings) {
         self.is_deaf.store(!settings.is_capturing, Relaxed);
+        self.is_silent.store(!settings.has_sounds, Relaxed);
         self.cycle.store(settings.cycle.map_or(0, |cycle| cycle.0), Relaxed);
+    }
+
+    /// 0 for the original, and 1 to 3 for takes A to C.
+    pub fn version(&self) -> usize {
+        self.version.load(Relaxed)
+    }
+
+    pub fn set_version(&self, version: usize) {
+        self.version.store(version, Relaxed);
     }
 
     pub fn is_capturing(&self) -> bool {

@@ -49,7 +49,7 @@ impl Members {
         lock(&self.0).retain(|member| !std::ptr::eq(&**member, instance));
     }
 
-    fn all(&self) -> Vec<Arc<Instance>> {
+    pub fn all(&self) -> Vec<Arc<Instance>> {
         lock(&self.0).clone()
     }
 
@@ -114,7 +114,11 @@ impl Hub {
                         if is_woken {
                             instance.guard((), || instance.tend(&members, &waker));
                         }
-                        instance.guard((), || instance.listen(&members, &waker));
+                        instance.guard((), || {
+                            instance.listen(&members, &waker);
+                            instance.share_take(&members);
+                            instance.cast(&members);
+                        });
                         instance.repaint_if_host_moved();
                     }
                 }

@@ -2,13 +2,14 @@
 //!
 //! | Thread | Modules |
 //! |---|---|
-//! | The host's audio thread | `plugin`, `port`, `player`, `capture::recorder` |
+//! | The host's audio thread | `plugin`, `port`, `player`, `band`, `capture::recorder` |
 //! | The host's other threads | `vst3`, `clap`, `editor` |
 //! | Ours | `hub`, `desk`, `binder`, `capture` |
 //!
 //! The last two rows meet in `instance`, and reach the first only through `exchange` and the recorder's queue.
 #![allow(unsafe_code, reason = "VST3 and CLAP are C interfaces")]
 
+mod band;
 mod binder;
 mod capture;
 mod clap;

@@ -9,12 +9,12 @@ use crate::plugin::Barwright;
 
 pub type Event = NoteEvent<()>;
 
-pub struct HostPort<'a, C> {
+pub struct HostPort<'a, C, const IS_INSTRUMENT: bool> {
     context: &'a mut C,
     next: Option<Event>,
 }
 
-impl<'a, C: ProcessContext<Barwright>> HostPort<'a, C> {
+impl<'a, C: ProcessContext<Barwright<I>>, const I: bool> HostPort<'a, C, I> {
     pub fn new(context: &'a mut C) -> Self {
         Self { next: context.next_event(), context }
     }
@@ -31,7 +31,7 @@ impl<'a, C: ProcessContext<Barwright>> HostPort<'a, C> {
     }
 }
 
-impl<C: ProcessContext<Barwright>> Port for HostPort<'_, C> {
+impl<C: ProcessContext<Barwright<I>>, const I: bool> Port for HostPort<'_, C, I> {
     fn peek(&mut self) -> Option<(u32, Option<Message>)> {
         self.next.map(|event| (event.timing(), message(event)))
     }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use barwright_song::{Id, SongId, Ticks};
 use serde::{Deserialize, Serialize};
 
-use crate::player::Schedule;
+use crate::band::Lineup;
+use crate::player::Programme;
 
 /// Raise it whenever an older plugin would misread the state or lose part of it.
 const VERSION: u32 = 1;
@@ -19,7 +20,10 @@ const LARGEST: usize = 256 << 20;
 pub struct Saved {
     pub bypass: bool,
     pub settings: Settings,
+    /// The original, or the take that is being heard.
+    pub version: usize,
     pub binding: Binding,
+    pub band: Arc<Lineup>,
 }
 
 /// What the user has set in the editor.
@@ -28,11 +32,12 @@ pub struct Settings {
     pub is_capturing: bool,
     /// In loop mode, the length that the part repeats after.
     pub cycle: Option<Ticks>,
+    pub has_sounds: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { is_capturing: true, cycle: None }
+        Self { is_capturing: true, cycle: None, has_sounds: true }
     }
 }
 
@@ -44,7 +49,7 @@ pub struct Binding {
     /// The user picked the track, or its part was captured, so the host's name for it no longer decides.
     pub is_chosen: bool,
     /// With this, the project sounds as saved where there is no song file.
-    pub plays: Arc<Schedule>,
+    pub plays: Arc<Programme>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

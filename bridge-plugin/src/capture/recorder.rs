@@ -25,6 +25,7 @@ pub enum Report {
 #[derive(Clone, Copy)]
 pub struct Moment {
     pub position: Option<Position>,
+    pub bpm: Option<f64>,
     pub meter: Option<Meter>,
     /// Samples a second.
     pub rate: f64,
@@ -69,7 +70,7 @@ impl Recorder {
     /// Records one block's incoming events as `play` takes them from the port.
     pub fn record<P: Port>(
         &mut self,
-        Moment { position, meter, rate }: Moment,
+        Moment { position, meter, rate, .. }: Moment,
         samples: u32,
         port: &mut P,
         play: impl FnOnce(&mut Tap<'_, P>),

@@ -118,7 +118,7 @@ impl Port for Incoming {
 fn block(recorder: &mut Recorder, beat: f64, samples: u32, events: impl IntoIterator<Item = (u32, Message)>) {
     let position = Position { beat, sample: None, beats_per_sample: 0.01, loop_range: Some((4.0, 8.0)) };
     recorder.record(
-        Moment { position: Some(position), meter: None, rate: 200.0 },
+        Moment { position: Some(position), bpm: None, meter: None, rate: 200.0 },
         samples,
         &mut Incoming(events.into_iter().collect()),
         |port| {

@@ -149,6 +149,7 @@ impl Instance {
         let is_told = listener.collector.next_pass().is_none() && listener.recalled.is_none();
         let is_heard = self.desk().is_none_or(|desk| desk.has_heard_all());
         self.tend(&hub.members, &hub.waker);
+        self.cast(&hub.members);
         is_told && is_heard
     }
 }

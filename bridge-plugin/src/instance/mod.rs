@@ -1,9 +1,10 @@
 //! One plugin instance, as every thread but the audio thread sees it.
 
 mod listening;
+mod sounding;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -13,13 +14,16 @@ use barwright_ui::{HostView, InstanceView};
 use barwright_workbench::{Command, SongState};
 
 use self::listening::Listener;
+use self::sounding::Manager;
+use crate::band::Band;
 use crate::binder::Binder;
 use crate::capture::Collector;
 use crate::desk::Desk;
 use crate::dirty::Dirty;
-use crate::exchange::{Readings, ScheduleSender, Switches};
+use crate::exchange::{Preview, Readings, Sender, Switches};
 use crate::guard::{attempt, lock};
 use crate::hub::{Hub, Members, Waker};
+use crate::player::Programme;
 use crate::plugin::Parameters;
 use crate::repaint::Repaint;
 use crate::state::{Saved, Settings};
@@ -33,7 +37,12 @@ pub struct Instance {
     pub parameters: Arc<Parameters>,
     pub repaint: Repaint,
     pub dirty: Dirty,
+    pub preview: Preview,
+    is_instrument: bool,
     was_activated: AtomicBool,
+    /// The take that it last agreed on with the others.
+    shared_version: AtomicUsize,
+    band: Mutex<Manager>,
     /// Its transport fields are those last drawn.
     host: Mutex<HostView>,
     fault: Mutex<Option<String>>,
@@ -50,7 +59,7 @@ struct SongSide {
     wanted: Option<PathBuf>,
     /// State that could not be read, and why. It is saved again as it came.
     unreadable: Option<(Vec<u8>, &'static str)>,
-    audio: ScheduleSender,
+    audio: Sender<Arc<Programme>>,
 }
 
 impl SongSide {
@@ -61,7 +70,12 @@ impl SongSide {
 
 impl Instance {
     /// Starts no thread and touches no file, as this may be only a scan.
-    pub fn new(audio: ScheduleSender, collector: Collector) -> Self {
+    pub fn new(
+        is_instrument: bool,
+        audio: Sender<Arc<Programme>>,
+        band: Sender<Box<Band>>,
+        collector: Collector,
+    ) -> Self {
         let wanted = std::env::var_os("BARWRIGHT_SONG").and_then(|path| std::path::absolute(path).ok());
         Self {
             readings: Readings::default(),
@@ -70,6 +84,10 @@ impl Instance {
             parameters: Arc::default(),
             repaint: Repaint::default(),
             dirty: Dirty::default(),
+            preview: Preview::default(),
+            is_instrument,
+            shared_version: AtomicUsize::new(0),
+            band: Mutex::new(Manager::new(band)),
             was_activated: AtomicBool::new(false),
             host: Mutex::default(),
             fault: Mutex::default(),
@@ -111,7 +129,7 @@ impl Instance {
         }
     }
 
-    pub fn activate(self: &Arc<Self>) {
+    pub fn activate(self: &Arc<Self>, rate: u32) {
         self.was_activated.store(true, Ordering::Relaxed);
         self.start();
         // A host with no screen renders at once, and must not miss the first bars.
@@ -119,6 +137,8 @@ impl Instance {
         while self.awaits_first_song() && lock(&self.fault).is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(2));
         }
+        self.hub().iter().for_each(|hub| self.cast(&hub.members));
+        lock(&self.band).set_rate(rate);
     }
 
     fn awaits_first_song(&self) -> bool {
@@ -205,6 +225,9 @@ impl Instance {
 
     pub fn command(&self, command: Command) {
         let (Some(hub), Some(mut desk)) = (self.hub(), self.desk()) else { return };
+        if matches!(command, Command::Keep(_)) {
+            self.switches.set_version(0);
+        }
         // Those that share the desk may be in another project, so they stay on their song.
         if matches!(command, Command::Open(_) | Command::NewSong) {
             let others = hub.members.desks_besides(self);
@@ -255,13 +278,16 @@ impl Instance {
     }
 
     pub fn save(&self) -> Option<Vec<u8>> {
+        let band = lock(&self.band).lineup.clone();
         let song = lock(&self.song);
         match &song.unreadable {
             Some((bytes, _)) => Some(bytes.clone()),
             None => Saved {
                 bypass: self.parameters.is_bypassed(),
                 settings: self.switches.get(),
+                version: self.switches.version(),
                 binding: song.binder.binding().clone(),
+                band,
             }
             .to_bytes(),
         }
@@ -275,6 +301,9 @@ impl Instance {
         };
         self.parameters.set_bypassed(saved.bypass);
         self.switches.set(saved.settings);
+        self.parameters.set_version(saved.version);
+        self.switches.set_version(saved.version);
+        self.shared_version.store(saved.version, Ordering::Relaxed);
         let mut song = lock(&self.song);
         // Some hosts save and restore a new instance, which must not cost it its song.
         if saved.binding.song.is_none() && song.binder.binding().song.is_none() && unreadable.is_none() {
@@ -289,8 +318,9 @@ impl Instance {
         let left = song.desk.take_if(|_| !stays);
         (song.wanted, song.unreadable) = (path.filter(|_| !stays), unreadable);
         song.audio.send(saved.binding.plays.clone());
-        song.binder = Binder::restored(saved.binding);
+        song.binder = Binder::restored(saved.binding, !saved.band.is_empty());
         drop((song, left));
+        lock(&self.band).play(saved.band);
         self.wake();
     }
 
@@ -316,7 +346,8 @@ impl Instance {
     }
 
     pub fn view(&self) -> InstanceView {
-        let (recallable, Settings { is_capturing, cycle }) = (lock(&self.listener).recallable(), self.switches.get());
+        let (recallable, Settings { is_capturing, cycle, has_sounds }) =
+            (lock(&self.listener).recallable(), self.switches.get());
         let song = lock(&self.song);
         let missing = (song.binder.is_waiting_for_song() && !song.is_looking())
             .then_some("the song's file is not here, so this plays what the project saved: open the song to edit it");
@@ -328,12 +359,21 @@ impl Instance {
             is_capturing,
             cycle,
             recallable,
+            has_sounds: self.is_instrument.then_some(has_sounds),
+            is_previewing: self.preview.range().is_some(),
+            version: self.switches.version(),
         }
     }
 
     #[cfg(test)]
     pub fn lock_everything(&self) -> impl Sized {
-        (lock(&self.hub), lock(&self.listener), lock(&self.song), lock(&self.host), lock(&self.fault))
+        (lock(&self.hub), lock(&self.listener), lock(&self.song), lock(&self.host), lock(&self.fault), lock(&self.band))
+    }
+
+    /// How many tracks it plays with the built-in sounds.
+    #[cfg(test)]
+    pub fn parts(&self) -> usize {
+        lock(&self.band).lineup.len()
     }
 
     /// What `barwright bridges` lists, once a host has activated the instance.

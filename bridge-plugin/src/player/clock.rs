@@ -41,6 +41,17 @@ pub struct Stretch {
     pub motion: Option<Motion>,
 }
 
+impl Stretch {
+    /// Takes off its first `count` samples and gives them, unless that would leave none.
+    pub fn split_off(&mut self, count: u32) -> Option<Self> {
+        let at = self.samples.start.checked_add(count).filter(|&at| at < self.samples.end)?;
+        let before = Self { samples: self.samples.start..at, motion: self.motion };
+        self.samples.start = at;
+        self.motion.iter_mut().for_each(|motion| motion.beat += f64::from(count) * motion.beats_per_sample);
+        Some(before)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     /// At the stretch's first sample.

@@ -3,22 +3,28 @@
 mod clock;
 mod controls;
 mod keys;
+mod latches;
+mod programme;
 mod schedule;
 
 #[cfg(test)]
 pub mod tests;
 
-use barwright_song::{Channel, Control, Key};
+use barwright_song::{Channel, Control, Key, Ticks};
 
 pub use self::clock::{Clock, Position, Stretch};
-use self::clock::{JITTER, Motion};
+use self::clock::{EARLY, JITTER, Motion};
 use self::controls::{Controls, springs_back};
 use self::keys::{Chord, Keys};
-use self::schedule::Cue;
+use self::latches::Latches;
+pub use self::programme::Programme;
 pub use self::schedule::Schedule;
+use self::schedule::{Cue, Note};
 
 /// In beats. A chased note with less than this left would only be a blip.
 const WORTH_CHASING: f64 = 0.25;
+/// In beats: how long a chased keyswitch is held.
+const TAP: f64 = 1.0 / 64.0;
 /// Rounds to the nearest sample, and settles a tie the same way whatever the block size.
 const HALF_SAMPLE: f64 = 0.5001;
 
@@ -54,6 +60,9 @@ pub struct Player {
     keys: Keys,
     controls: Controls,
     chord: Chord,
+    latches: Latches,
+    /// Which of the programme's schedules it plays.
+    version: usize,
     /// The next cue.
     cursor: usize,
     /// The beat before which every cue has been played.
@@ -81,22 +90,52 @@ impl Player {
     }
 
     /// Plays one block. There is no `position` while the host is stopped, and then everything passes.
-    pub fn play(&mut self, schedule: &Schedule, position: Option<Position>, samples: u32, port: &mut impl Port) {
+    ///
+    /// Another `version` than the last takes over at the next barline, or at a start, a seek or a turn of the loop.
+    pub fn play(
+        &mut self,
+        programme: &Programme,
+        version: usize,
+        position: Option<Position>,
+        samples: u32,
+        port: &mut impl Port,
+    ) {
         if samples == 0 {
             return;
         }
-        for stretch in self.clock.stretches(position, samples) {
-            self.begin(schedule, &stretch, port);
-            let is_last = stretch.samples.end == samples;
-            while let Some((at, message)) = port.peek().filter(|&(at, _)| is_last || at < stretch.samples.end) {
-                // On one sample the host's note-offs and resets come first, then our events, then its note-ons.
-                let is_strike = matches!(message, Some(Message::NoteOn { .. }));
-                self.advance(schedule, &stretch, at.saturating_add(is_strike.into()).min(stretch.samples.end), port);
-                let pass = message.is_none_or(|message| self.admit(message, &mut |ours| port.send(at, ours)));
-                port.consume(pass);
+        for mut stretch in self.clock.stretches(position, samples) {
+            if let Some(before) = self.switch_in(&mut stretch, programme, version) {
+                if !before.samples.is_empty() {
+                    self.play_stretch(programme.schedule(self.version), before, samples, port);
+                }
+                (self.version, self.is_swapped) = (version, true);
             }
-            self.advance(schedule, &stretch, stretch.samples.end, port);
+            self.play_stretch(programme.schedule(self.version), stretch, samples, port);
         }
+    }
+
+    /// If `version` is to take over in `stretch`, cuts off and gives the part before that.
+    fn switch_in(&mut self, stretch: &mut Stretch, programme: &Programme, version: usize) -> Option<Stretch> {
+        if std::ptr::eq(programme.schedule(self.version), programme.schedule(version)) {
+            self.version = version;
+            return None;
+        }
+        let Some(motion) = stretch.motion.filter(|motion| !motion.jumped) else { return stretch.split_off(0) };
+        let barline = Some(programme.barline(motion.beat - JITTER)).filter(|&barline| barline < motion.limit)?;
+        stretch.split_off(((barline - EARLY - motion.beat) / motion.beats_per_sample) as u32)
+    }
+
+    fn play_stretch(&mut self, schedule: &Schedule, stretch: Stretch, samples: u32, port: &mut impl Port) {
+        self.begin(schedule, &stretch, port);
+        let is_last = stretch.samples.end == samples;
+        while let Some((at, message)) = port.peek().filter(|&(at, _)| is_last || at < stretch.samples.end) {
+            // On one sample the host's note-offs and resets come first, then our events, then its note-ons.
+            let is_strike = matches!(message, Some(Message::NoteOn { .. }));
+            self.advance(schedule, &stretch, at.saturating_add(is_strike.into()).min(stretch.samples.end), port);
+            let pass = message.is_none_or(|message| self.admit(message, &mut |ours| port.send(at, ours)));
+            port.consume(pass);
+        }
+        self.advance(schedule, &stretch, stretch.samples.end, port);
     }
 
     /// Passes the rest of the block and ends our notes, whatever state a panic has left the player in.
@@ -112,6 +151,21 @@ impl Player {
         self.keys.keep_ours(|_| false, send);
         self.controls.want_none();
         self.controls.settle_all(restore, send);
+        self.latches.want_hosts();
+        self.chase_keyswitches(send);
+    }
+
+    fn chase_keyswitches(&mut self, send: &mut impl Sink) {
+        for latch in self.latches.due() {
+            for (key, velocity) in latch.keys.into_iter().flatten() {
+                let (channel, end) = (latch.channel, Ticks::from_beats(self.reached + TAP));
+                // One that the song still has down here stays down.
+                let held = self.chord.get(channel, key).filter(|note| self.has_taken_over && note.end > end);
+                if !self.keys.is_down(channel, key) {
+                    self.keys.strike(held.unwrap_or(Note { channel, key, velocity, release: 64, end }), send);
+                }
+            }
+        }
     }
 
     fn begin(&mut self, schedule: &Schedule, stretch: &Stretch, port: &mut impl Port) {
@@ -121,12 +175,15 @@ impl Player {
         match stretch.motion {
             Some(motion) if motion.jumped => {
                 self.keys.keep_ours(|_| false, send);
+                self.latches = Latches::default();
                 self.locate(schedule, motion.beat - JITTER, Chase::Jump);
             }
             Some(_) if is_swapped => self.locate(schedule, self.reached, Chase::Swap),
             // At a stop the faders stay, as to snap one back would swell the notes that are dying away.
             None if was_rolling || is_swapped => self.let_go(|control| is_swapped || springs_back(control), send),
-            _ => {}
+            // A keyswitch that was struck at the stop ends a block later, as hosts put note-offs first on a sample.
+            None => self.keys.keep_ours(|_| false, send),
+            Some(_) => {}
         }
     }
 
@@ -136,12 +193,20 @@ impl Player {
         (self.reached, self.has_taken_over, self.chase) = (beat, false, Some(chase));
         self.controls.want_none();
         self.chord.clear();
+        self.latches.want_hosts();
         for &(_, cue) in &schedule.cues()[..self.cursor] {
             match cue {
                 Cue::TakeOver | Cue::HandBack => self.has_taken_over = cue == Cue::TakeOver,
                 Cue::Control(channel, control, hold) => self.controls.want(channel, control, hold),
                 Cue::Note(note) if note.end.beats() >= beat => self.chord.add(note),
                 Cue::Note(_) => {}
+                Cue::Switch(latch) => self.latches.reach(latch, false),
+                Cue::HostsSwitch(latch) => self.latches.reach_hosts(latch),
+            }
+        }
+        for &(_, cue) in schedule.cues()[self.cursor..].iter().take_while(|(at, _)| at.beats() < beat + 2.0 * EARLY) {
+            if let Cue::Switch(latch) = cue {
+                self.latches.reach(latch, true);
             }
         }
     }
@@ -154,6 +219,8 @@ impl Player {
             keys.keep_passed(|channel, key| chord.get(channel, key).is_some(), send);
         }
         self.controls.settle_all(|_| true, send);
+        self.chase_keyswitches(send);
+        let Self { keys, chord, .. } = self;
         for note in chord.notes().filter(|note| self.has_taken_over && note.end.beats() - self.reached > WORTH_CHASING)
         {
             if !keys.is_down(note.channel, note.key) {
@@ -193,6 +260,8 @@ impl Player {
             Cue::TakeOver | Cue::HandBack => self.has_taken_over = cue == Cue::TakeOver,
             Cue::Note(note) if self.has_taken_over => self.keys.strike(note, send),
             Cue::Note(_) => {}
+            Cue::Switch(latch) => self.latches.reach(latch, true),
+            Cue::HostsSwitch(latch) => self.latches.reach_hosts(latch),
             Cue::Control(channel, control, hold) => {
                 self.controls.want(channel, control, hold);
                 self.controls.settle(channel, control, send);

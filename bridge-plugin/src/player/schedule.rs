@@ -8,6 +8,7 @@ use barwright_song::{Channel, Control, Entry, Id, Key, Song, Span, Target, Ticks
 use serde::{Deserialize, Serialize};
 
 use super::controls::is_sequence;
+use super::latches::Latch;
 
 /// How far a hand-over stays from any note's start. Hosts round a note's time by up to 1/1920 of a beat, and that must
 /// not carry it to the other side.
@@ -27,6 +28,10 @@ pub enum Cue {
     /// One that starts before a take-over is the DAW's to play. It is here for a seek into its middle.
     Note(Note),
     Control(Channel, Control, Hold),
+    /// The song has a keyswitch here. It is played as a note; this is for chasing it.
+    Switch(Latch),
+    /// The DAW has one here.
+    HostsSwitch(Latch),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,9 +104,24 @@ impl Schedule {
             Cue::Control(channel, control, _) => {
                 owned.get(&(channel, control)).is_some_and(|spans| touches(spans, Span::instant(at)))
             }
-            Cue::TakeOver | Cue::HandBack => false,
+            _ => false,
         }));
+        if let Some(map) = song.score.track(track).and_then(|track| track.articulations.as_ref()) {
+            let latches = |score| Latch::all(score, track, map).into_iter();
+            cues.extend(latches(&song.score).map(|(at, latch)| (at, Cue::Switch(latch))));
+            cues.extend(latches(&song.baseline).map(|(at, latch)| (at, Cue::HostsSwitch(latch))));
+        }
         cues.sort_by_key(|&(at, _)| at);
+        Self(cues)
+    }
+
+    /// All that the track plays, whatever the DAW holds.
+    pub fn whole(song: &Song, track: Id) -> Self {
+        let mut cues = cues_of(midi_events(&song.score, track, Span::ALL));
+        cues.retain(|(_, cue)| !matches!(cue, Cue::Control(_, control, _) if is_mode(*control)));
+        if !cues.is_empty() {
+            cues.insert(0, (Span::ALL.start, Cue::TakeOver));
+        }
         Self(cues)
     }
 
@@ -117,6 +137,9 @@ impl TryFrom<Vec<(Ticks, Cue)>> for Schedule {
         let is_midi = |&(at, cue): &(Ticks, Cue)| match cue {
             Cue::Note(note) => (1..128).contains(&note.velocity) && note.release < 128 && note.end > at,
             Cue::Control(_, control, hold) => !is_mode(control) && hold.value() <= Some(control.to_midi(1.0)),
+            Cue::Switch(latch) | Cue::HostsSwitch(latch) => {
+                latch.keys.iter().flatten().all(|(_, velocity)| (1..128).contains(velocity))
+            }
             Cue::TakeOver | Cue::HandBack => true,
         };
         let is_valid = cues.is_sorted_by_key(|&(at, _)| at) && cues.iter().all(is_midi);

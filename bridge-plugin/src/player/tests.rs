@@ -65,7 +65,7 @@ fn part(notes: Notes) -> Vec<Timed> {
 /// A DAW that plays a part into the player. It sends the note-offs that it owes at every stop and jump.
 struct Daw {
     player: Option<Player>,
-    schedule: Schedule,
+    schedule: Programme,
     part: Vec<Timed>,
     block: u32,
     /// It rounds its position in beats as Ardour does.
@@ -103,7 +103,7 @@ impl Daw {
     fn new(schedule: &Schedule, part: Vec<Timed>, block: u32) -> Self {
         Self {
             player: Some(Player::default()),
-            schedule: schedule.clone(),
+            schedule: schedule.clone().into(),
             part,
             block,
             is_coarse: false,
@@ -159,7 +159,7 @@ impl Daw {
 
     fn play(&mut self, position: Option<Position>, length: u32) {
         let (mut player, schedule) = (self.player.take().unwrap(), std::mem::take(&mut self.schedule));
-        player.play(&schedule, position, length, self);
+        player.play(&schedule, 0, position, length, self);
         (self.player, self.schedule, self.now) = (Some(player), schedule, self.now + i64::from(length));
     }
 
@@ -170,7 +170,7 @@ impl Daw {
     }
 
     fn swap(&mut self, schedule: &Schedule) -> &mut Self {
-        self.schedule = schedule.clone();
+        self.schedule = schedule.clone().into();
         self.player.as_mut().unwrap().swapped();
         self
     }
@@ -325,4 +325,30 @@ fn no_run_of_seeks_stops_loops_and_swaps_hangs_or_doubles_a_note() {
         }
         assert!(down.values().all(|&is_on| !is_on), "seed {seed}: {down:?}");
     }
+}
+
+#[test]
+fn seeks_and_stops_chase_keyswitches() {
+    use barwright_song::{Articulation, ArticulationMap, IdSource, Switch, Track};
+
+    let played = [(0.0, 0.25, 24), (1.0, 1.0, 60), (6.0, 1.0, 62)];
+    let mut song = song(&played, &[&played[..], &[(4.0, 0.25, 25)]].concat());
+    let switch = |key| Switch::Key { key: Key::from_bits(key), velocity: 100 };
+    let articulations = [24, 25].map(|key| Articulation { switches: vec![switch(key)], ..Articulation::default() });
+    let articulations = Some(ArticulationMap { articulations: articulations.into(), ..ArticulationMap::default() });
+    song.score.tracks.insert(Track { articulations, ..Track::new(&mut IdSource::starting_at(TRACK.0), 0, "Violin") });
+    let programme = Programme::from(Schedule::new(&song, TRACK));
+
+    let (mut daw, mut player) = (Daw::new(&Schedule::default(), Vec::new(), 12_000), Player::default());
+    let mut block = |beat: Option<f64>| {
+        let position =
+            beat.map(|beat| Position { beat, sample: None, beats_per_sample: 1.0 / BEAT as f64, loop_range: None });
+        player.play(&programme, 0, position, 12_000, &mut daw);
+        daw.heard.drain(..).map(|(_, message)| message).collect::<Vec<_>>()
+    };
+    let tap = |key| vec![on(0.0, key).1, off(0.0, key).1];
+    assert_eq!(block(Some(5.9)), [tap(25), vec![on(0.0, 62).1]].concat());
+    assert_eq!(block(Some(2.0)), [vec![off(0.0, 62).1], tap(24)].concat());
+    assert_eq!(block(Some(4.0)), tap(25), "one that is about to be played is not sent twice");
+    assert_eq!([block(None), block(None), block(None)], [vec![on(0.0, 24).1], vec![off(0.0, 24).1], Vec::new()]);
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap_sys::audio_buffer::clap_audio_buffer;
 use clap_sys::events::*;
+use clap_sys::ext::params::{CLAP_EXT_PARAMS, clap_param_info, clap_plugin_params};
 use clap_sys::ext::state::{CLAP_EXT_STATE, clap_host_state, clap_plugin_state};
 use clap_sys::factory::plugin_factory::{CLAP_PLUGIN_FACTORY_ID, clap_plugin_factory};
 use clap_sys::fixedpoint::CLAP_BEATTIME_FACTOR;
@@ -34,6 +35,7 @@ struct Host {
 pub struct Loaded {
     plugin: *const clap_plugin,
     host: Box<Host>,
+    inputs: u32,
     pub instance: Arc<Instance>,
     /// How many samples `process` plays.
     pub block: Cell<u32>,
@@ -53,6 +55,10 @@ extern "C" fn ignore(_: *const clap_host) {}
 
 impl Loaded {
     pub fn new() -> Self {
+        Self::of_class(0)
+    }
+
+    pub fn of_class(index: u32) -> Self {
         let table = clap_host {
             clap_version: clap_sys::version::CLAP_VERSION,
             host_data: null_mut(),
@@ -69,10 +75,16 @@ impl Loaded {
         // SAFETY: these are CLAP's steps for making a plugin, and the host outlives it.
         unsafe {
             let factory = &*ENTRY.get_factory.unwrap()(CLAP_PLUGIN_FACTORY_ID.as_ptr()).cast::<clap_plugin_factory>();
-            let id = (*factory.get_plugin_descriptor.unwrap()(factory, 0)).id;
+            let id = (*factory.get_plugin_descriptor.unwrap()(factory, index)).id;
             let plugin = factory.create_plugin.unwrap()(factory, (&raw const *host).cast(), id);
             assert!((*plugin).init.unwrap()(plugin));
-            Self { plugin, host, instance: Outer::of(plugin).instance.clone(), block: Cell::new(BLOCK as u32) }
+            Self {
+                plugin,
+                host,
+                instance: Outer::of(plugin).instance.clone(),
+                block: Cell::new(BLOCK as u32),
+                inputs: 1 - index,
+            }
         }
     }
 
@@ -97,6 +109,35 @@ impl Loaded {
         // SAFETY: the plugin is live.
         unsafe { (*self.plugin).on_main_thread.unwrap()(self.plugin) };
         self.host.times_marked.load(Ordering::Relaxed)
+    }
+
+    pub fn set_parameter(&self, name: &str, value: f64) {
+        extern "C" fn one(_: *const clap_input_events) -> u32 {
+            1
+        }
+        unsafe extern "C" fn get(list: *const clap_input_events, _: u32) -> *const clap_event_header {
+            // SAFETY: the plugin passes the list below.
+            unsafe { (*list).ctx.cast() }
+        }
+        // SAFETY: the plugin is live, that is the extension's table, and the structs are all numbers and pointers.
+        unsafe {
+            let params: clap_plugin_params =
+                *(*self.plugin).get_extension.unwrap()(self.plugin, CLAP_EXT_PARAMS.as_ptr()).cast();
+            let mut info: clap_param_info = std::mem::zeroed();
+            let is_it = |index| {
+                params.get_info.unwrap()(self.plugin, index, &mut info)
+                    && CStr::from_ptr(info.name.as_ptr()).to_str() == Ok(name)
+            };
+            assert!((0..params.count.unwrap()(self.plugin)).any(is_it));
+            let mut event = clap_event_param_value { param_id: info.id, value, ..std::mem::zeroed() };
+            (event.header.size, event.header.type_) = (size_of_val(&event) as u32, CLAP_EVENT_PARAM_VALUE);
+            let (events, heard) = (
+                clap_input_events { ctx: (&raw mut event).cast(), size: Some(one), get: Some(get) },
+                RefCell::<Vec<Midi>>::default(),
+            );
+            let out = clap_output_events { ctx: (&raw const heard).cast_mut().cast(), try_push: Some(push_event) };
+            params.flush.unwrap()(self.plugin, &events, &out);
+        }
     }
 
     fn state(&self) -> clap_plugin_state {
@@ -167,7 +208,7 @@ impl Loaded {
             transport: &transport,
             audio_inputs: &input_bus,
             audio_outputs: &mut output_bus,
-            audio_inputs_count: 1,
+            audio_inputs_count: self.inputs,
             audio_outputs_count: 1,
             in_events: &clap_input_events {
                 ctx: (&raw mut list).cast(),

@@ -2,6 +2,9 @@
 
 mod capture;
 mod clap_host;
+mod hosting;
+mod sounds;
+mod takes;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -15,7 +18,7 @@ use nice_plug::prelude::*;
 
 use self::clap_host::{BLOCK, Loaded, Midi};
 use crate::guard::lock;
-use crate::plugin::{Barwright, with_instance};
+use crate::plugin::{Effect, with_instance};
 use crate::port::Event;
 
 #[global_allocator]
@@ -249,7 +252,7 @@ struct FaultyContext {
     sent: Option<Vec<Event>>,
 }
 
-impl ProcessContext<Barwright> for FaultyContext {
+impl ProcessContext<Effect> for FaultyContext {
     fn plugin_api(&self) -> PluginApi {
         PluginApi::Clap
     }
@@ -279,7 +282,7 @@ impl ProcessContext<Barwright> for FaultyContext {
 #[test]
 fn a_panic_in_process_becomes_a_message_and_hangs_no_note() {
     let saved = Home::new().edited().save();
-    let (mut plugin, instance) = with_instance(Barwright::default).unwrap();
+    let (mut plugin, instance) = with_instance(Effect::default).unwrap();
     instance.load(saved);
     let transport = Transport { playing: true, tempo: Some(120.0), pos_beats: Some(0.0), ..Transport::new(48_000.0) };
     let wheel = Event::MidiCC { timing: 5, channel: 0, cc: 1, value: 0.5 };

@@ -15,13 +15,13 @@ use vst3::{Class, ComPtr, ComWrapper};
 
 use self::component::Component;
 use crate::guard::attempt;
-use crate::plugin::Barwright;
+use crate::plugin::{Effect, Notes};
 
 type Create = fn() -> Option<ComPtr<FUnknown>>;
 
 struct Factory {
     /// Some hosts open only the first.
-    classes: [(PluginInfo, Create); 1],
+    classes: [(PluginInfo, Create); 2],
 }
 
 fn class<P: Vst3Plugin>() -> (PluginInfo, Create) {
@@ -96,7 +96,7 @@ impl IPluginFactory3Trait for Factory {
 
 #[unsafe(no_mangle)]
 extern "system" fn GetPluginFactory() -> *mut IPluginFactory {
-    let factory = attempt(|| ComWrapper::new(Factory { classes: [class::<Barwright>()] }).to_com_ptr());
+    let factory = attempt(|| ComWrapper::new(Factory { classes: [class::<Effect>(), class::<Notes>()] }).to_com_ptr());
     factory.ok().flatten().map_or(null_mut(), ComPtr::into_raw)
 }
 

@@ -42,6 +42,12 @@ impl Law {
     }
 }
 
+/// What a track's volume, pan and mute do to the left and the right, with no automation.
+pub fn fader_gains(track: &barwright_song::Track) -> [f32; 2] {
+    let laws = [(Law::Volume, &track.volume), (Law::Pan, &track.pan), (Law::PassWhenOff, &track.mute)];
+    [0, 1].map(|side| laws.iter().map(|(law, parameter)| law.gains(parameter, parameter.value)[side]).product())
+}
+
 /// The product of any number of parameters.
 #[derive(Clone)]
 pub struct Gain {

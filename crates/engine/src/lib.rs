@@ -21,6 +21,8 @@ mod workers;
 #[cfg(test)]
 mod tests;
 
+pub use gain::fader_gains;
 pub use midi::{Midi, Timed, midi_events};
 pub use mix::{Error, Mix, Output, Rendered, Settings};
 pub use processor::{Block, Event, NoPlugins, ParameterChange, Processor, Rack, Transport};
+pub use sounds::Instrument;

@@ -11,6 +11,7 @@ mod roll;
 mod scope;
 mod settings;
 mod snapshot;
+mod takes;
 mod theme;
 mod toolbar;
 mod view;

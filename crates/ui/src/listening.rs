@@ -1,6 +1,6 @@
-//! What an instance does with the MIDI that reaches it.
+//! What an instance does with the MIDI that reaches it, and its built-in sounds.
 
-use barwright_song::{Meter, Ticks};
+use barwright_song::{Meter, Span, Ticks};
 use egui::{Popup, PopupCloseBehavior, Ui};
 use lucide_icons::Icon;
 
@@ -8,6 +8,22 @@ use crate::widgets::{chip, count, hint, icon_button, labelled_button};
 use crate::{HostView, InstanceView, Intent};
 
 const LOOP_BARS: [i64; 6] = [1, 2, 4, 8, 16, 32];
+
+/// The instrument's buttons for the toolbar, from right to left. `span` is what Play would loop.
+pub fn sounds(ui: &mut Ui, host: &HostView, instance: &InstanceView, span: Option<Span>, intents: &mut Vec<Intent>) {
+    let Some(is_on) = instance.has_sounds else { return };
+    let (symbol, name) =
+        if is_on { (Icon::Volume2, "Built-in sounds: on") } else { (Icon::VolumeX, "Built-in sounds: off") };
+    if icon_button(ui, symbol, name, true).clicked() {
+        intents.push(Intent::Sounds(!is_on));
+    }
+    let can_play = is_on && span.is_some() && host.playing != Some(true);
+    if instance.is_previewing {
+        intents.extend(icon_button(ui, Icon::Square, "Stop playing", true).clicked().then_some(Intent::Preview(None)));
+    } else if icon_button(ui, Icon::Play, "Play while the DAW is stopped", can_play).clicked() {
+        intents.push(Intent::Preview(span));
+    }
+}
 
 /// Buttons for the toolbar, from right to left.
 pub fn show(ui: &mut Ui, host: &HostView, instance: &InstanceView, intents: &mut Vec<Intent>) {

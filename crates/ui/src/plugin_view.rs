@@ -1,6 +1,6 @@
 //! The plugin's editor.
 
-use barwright_song::{Id, Scope, SongId};
+use barwright_song::{Id, Scope, SongId, Span, Ticks};
 use barwright_workbench::{Command, CommandHelp, ModelStatus, SongState, State};
 use egui::{Align, Color32, Label, Layout, Rect, ScrollArea, Theme, Ui, vec2};
 
@@ -13,7 +13,7 @@ use crate::settings::{self, ModelForm};
 use crate::theme::{CONTROL, GUTTER, Palette};
 use crate::toolbar::{self, Sheet};
 use crate::widgets::{alert, bold, centred_page, hint, region, row, sheet};
-use crate::{HostView, InstanceView, Intent, host_strip, snapshot};
+use crate::{HostView, InstanceView, Intent, host_strip, listening, snapshot, takes};
 
 /// A row of controls with its margins.
 const BAR: f32 = CONTROL + 10.0;
@@ -59,7 +59,12 @@ impl PluginView {
         ui.painter().rect_filled(window, 0, palette.canvas);
         let mut rest = window;
         let mut bar = inset(&mut band(ui, &mut rest, "toolbar", BAR + 2.0, palette.panel));
-        if let Some(asked) = toolbar::show(&mut bar, state, host, instance, &mut intents) {
+        let more = |ui: &mut Ui, intents: &mut Vec<Intent>| {
+            let whole = score.map(|score| score.meter_map().whole_bars(Span::new(Ticks::ZERO, score.end())));
+            listening::sounds(ui, host, instance, self.scope.resolve(&followed).span.or(whole), intents);
+            listening::show(ui, host, instance, intents);
+        };
+        if let Some(asked) = toolbar::show(&mut bar, state, &mut intents, more) {
             self.open_sheet(asked, state);
         }
         host_strip::show(&mut band(ui, &mut rest, "host", host_strip::HEIGHT, palette.well), host, score);
@@ -72,6 +77,10 @@ impl PluginView {
             if let Some(span) = self.roll.show(&mut roll, song, &self.scope.resolve(&followed), host) {
                 self.scope.point_at(span);
                 ui.ctx().request_repaint();
+            }
+            if !song.song.takes.is_empty() {
+                let mut bar = inset(&mut band(ui, &mut rest, "takes", BAR, palette.panel));
+                intents.extend(takes::show(&mut bar, song, instance.version));
             }
         }
         let (middle, bottom) = rest.split_top_bottom_at_y(rest.bottom() - BAR - self.composer.height() - 10.0);

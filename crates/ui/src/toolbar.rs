@@ -7,7 +7,7 @@ use lucide_icons::Icon;
 
 use crate::theme::{CONTROL, Palette};
 use crate::widgets::{bold, chevron, glyph, icon, icon_button, light, row};
-use crate::{HostView, InstanceView, Intent, listening, snapshot};
+use crate::{InstanceView, Intent, snapshot};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sheet {
@@ -22,13 +22,12 @@ pub fn song_name(song: &SongState) -> String {
     song.song.score.title().map_or_else(stem, str::to_owned)
 }
 
-/// Returns the sheet that was asked for.
+/// Returns the sheet that was asked for. `more` adds buttons to the left of the others.
 pub fn show(
     ui: &mut Ui,
     state: &State,
-    host: &HostView,
-    instance: &InstanceView,
     intents: &mut Vec<Intent>,
+    more: impl FnOnce(&mut Ui, &mut Vec<Intent>),
 ) -> Option<Sheet> {
     let song = state.song.as_ref();
     let title = |ui: &mut Ui| {
@@ -67,7 +66,7 @@ pub fn show(
             asked = Some(Sheet::Snapshot);
         }
         ui.add_space(10.0);
-        listening::show(ui, host, instance, intents);
+        more(ui, intents);
         asked
     };
     row(ui, title, actions).1

@@ -50,6 +50,12 @@ pub struct InstanceView {
     pub cycle: Option<Ticks>,
     /// How many notes were last played with the transport stopped.
     pub recallable: usize,
+    /// Whether its built-in sounds are on. Only the instrument has any.
+    pub has_sounds: Option<bool>,
+    /// The sounds are playing the song while the host is stopped.
+    pub is_previewing: bool,
+    /// What it plays: 0 for the original, and 1 to 3 for takes A to C.
+    pub version: usize,
 }
 
 /// What the user asked for.
@@ -61,4 +67,9 @@ pub enum Intent {
     Capture(bool),
     Cycle(Option<Ticks>),
     Recall,
+    Sounds(bool),
+    /// Loops this span with the built-in sounds, or stops doing so.
+    Preview(Option<Span>),
+    /// Switches to this [`InstanceView::version`].
+    Hear(usize),
 }

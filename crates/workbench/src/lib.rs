@@ -18,6 +18,7 @@ mod settings;
 mod shared;
 mod slash;
 mod sync;
+mod takes;
 mod tools;
 mod turn;
 mod workbench;

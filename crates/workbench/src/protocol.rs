@@ -24,6 +24,8 @@ pub enum Command {
     Cancel,
     Undo,
     Redo,
+    /// Makes the take with this name part of the song.
+    Keep(String),
     /// Writes a `.mid` or a `.dawproject`, by extension.
     Export(PathBuf),
     /// Saves the choice of model, then checks it. A `key` replaces the saved one, and an empty one removes it.

@@ -43,7 +43,7 @@ impl Slash {
         Some(split(text.trim().strip_prefix(['/', '／'])?).and_then(|words| Self::from_words(&words)))
     }
 
-    fn from_words(words: &[String]) -> Result<Self> {
+    pub(crate) fn from_words(words: &[String]) -> Result<Self> {
         match (words.first().map(|name| name.to_lowercase()).as_deref(), words.get(1)) {
             (Some("undo"), None) => Ok(Self::Undo),
             (Some("redo"), None) => Ok(Self::Redo),

@@ -106,6 +106,11 @@ impl Worker {
             }
             Command::Undo => self.slash("undo", &Slash::Undo, &Scope::default()),
             Command::Redo => self.slash("redo", &Slash::Redo, &Scope::default()),
+            Command::Keep(take) => self.slash(
+                "keep",
+                &Slash::from_words(&["keep".to_owned(), "--take".to_owned(), take])?,
+                &Scope::default(),
+            ),
             Command::Export(path) => {
                 let loaded = lock(self.session()?).loaded();
                 let warnings = loaded.export(&path, &ExportOptions::default())?;

@@ -49,7 +49,7 @@ fn saved_state_brings_back_the_song_and_holds_no_secret() {
     let state = fs::read(saved).unwrap();
     assert!(state == fs::read(again).unwrap());
     let state = component_state(&state);
-    assert_eq!(state["instance"]["binding"]["plays"][1][1]["note"]["key"], 72, "{state}");
+    assert_eq!(state["instance"]["binding"]["plays"]["original"][1][1]["note"]["key"], 72, "{state}");
     assert!(!state.to_string().contains("not-a-real-key"));
 }
 

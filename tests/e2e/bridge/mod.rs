@@ -19,12 +19,12 @@ fn with_no_plugin_running_bridges_lists_none() {
 }
 
 #[test]
-fn pedalboard_sees_no_parameter_but_bypass() {
+fn pedalboard_sees_only_our_own_parameters() {
     let sandbox = Sandbox::new();
     let mut python = sandbox.command(test_tool("venv/bin/python"));
-    python.args(["-c", "import pedalboard, sys; print('sees', *pedalboard.load_plugin(sys.argv[1]).parameters)"]);
+    python.args(["-c", "import pedalboard, sys; print('sees', *pedalboard.load_plugin(sys.argv[1], plugin_name='Barwright').parameters)"]);
     let host = support::Running::start(python.arg(bundle("Barwright.vst3")));
-    assert_eq!(host.wait_for_line(|line| line.starts_with("sees")), "sees bypass");
+    assert_eq!(host.wait_for_line(|line| line.starts_with("sees")), "sees bypass take");
 }
 
 #[cfg(target_os = "linux")]
@@ -49,6 +49,7 @@ fn qtractors_scanner_loads_the_clap() {
     let run = barwright_tests::Run::of(scan.wait_with_output().unwrap());
     // Audio channels, then MIDI ports, each in and out.
     assert!(run.code == Some(0) && run.stdout.starts_with("CLAP|Barwright|2:2|1:1|"), "{run:?}");
+    assert!(run.stdout.contains("\nCLAP|Barwright Notes|0:2|1:1|"), "{run:?}");
     assert!(run.stdout.contains("GUI"), "{run:?}");
     assert!(!sandbox.path("home").exists(), "a scan touches nothing");
 }

@@ -132,3 +132,16 @@ fn a_part_is_captured_then_edited_and_heard() {
     sandbox.ok(&["undo", song]);
     assert_eq!(part(&dump()), PLAYED);
 }
+
+#[test]
+fn the_instrument_plays_a_track_that_has_no_instance() {
+    let mut sandbox = Sandbox::new();
+    give_song(&mut sandbox, &[("Notes", &[]), ("Flute", &[(1.0, 69, 100), (5.0, 64, 100)])]);
+    let mut ardour = ardour::project(&mut sandbox, &[("Notes", &[(8.0, 60, 100)])], &[]);
+    ardour.run(&["insert", "Notes", "Barwright Notes"]);
+    let heard = bounce(&mut ardour, &sandbox, "Notes");
+    assert_eq!([1.0, 5.0, 8.0].map(|beat| key_at(&heard, beat)), [69, 64, 60]);
+    let onset = heard.iter().position(|&sample| sample != 0.0).unwrap();
+    assert!((sample(1.0)..sample(1.0) + 48).contains(&onset), "{onset}");
+    assert!((0.02..1.0).contains(&peak(heard)));
+}

@@ -7,6 +7,7 @@ mod composer;
 mod dialog;
 mod editor;
 mod files;
+mod instance;
 mod scope;
 mod settings;
 mod window;
