@@ -14,6 +14,9 @@ use self::ports::Straight;
 use crate::exchange::Receiver;
 use crate::player::{Player, Position, Programme};
 
+/// 80 dB. More is damaged state.
+const LOUDEST: f32 = 10_000.0;
+
 /// A [`Lineup`], ready to play at one sample rate.
 #[derive(Default)]
 pub struct Band {
@@ -118,7 +121,9 @@ impl Stage {
             right.fill(0.0);
             let transport = transport(call.position);
             seat.instrument.process(&mut Block { left, right, events: &self.events, changes: &[], transport });
-            for ((out, side), gain) in out.iter_mut().zip(&self.scratch).zip(part.gains) {
+            for ((out, side), gain) in
+                out.iter_mut().zip(&self.scratch).zip(part.gains.map(|gain| gain.clamp(0.0, LOUDEST)))
+            {
                 out.iter_mut().zip(side).for_each(|(out, sample)| *out += sample * gain);
             }
         }

@@ -41,8 +41,9 @@ pub fn show(ui: &mut Ui, host: &HostView, instance: &InstanceView, intents: &mut
         }
         ui.separator();
         ui.label("Loop mode");
-        ui.label(hint("For clips and patterns: the part repeats after this many bars"));
+        ui.label(hint("Bars after which a clip or pattern repeats"));
         ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 8.0;
             let bar = host.meter.unwrap_or(Meter::COMMON).bar_length();
             let lengths = LOOP_BARS.map(|bars| (bars.to_string(), Some(bar * bars)));
             for (label, cycle) in [("Off".to_owned(), None::<Ticks>)].into_iter().chain(lengths) {

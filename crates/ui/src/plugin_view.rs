@@ -69,7 +69,7 @@ impl PluginView {
         }
         host_strip::show(&mut band(ui, &mut rest, "host", host_strip::HEIGHT, palette.well), host, score);
         if let Some(song) = song {
-            self.roll.update(song, bound);
+            self.roll.update(song, bound, takes::heard(song, instance.version).map(|take| take.id));
             let mut bar = inset(&mut band(ui, &mut rest, "track", BAR, palette.panel));
             intents.extend(self.track_bar(&mut bar, song, bound, instance).map(Intent::Bind));
             let height = ((window.height() - 400.0) * 0.36 + 68.0).clamp(48.0, 260.0).round();

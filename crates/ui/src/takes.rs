@@ -1,5 +1,6 @@
 //! The switch between the song and its takes.
 
+use barwright_song::Take;
 use barwright_workbench::{Command, SongState};
 use egui::Ui;
 
@@ -7,9 +8,13 @@ use crate::Intent;
 use crate::widgets::{chip, hint, primary_button, row};
 
 /// `version` is 0 for the original, and 1 to 3 for takes A to C.
+pub fn heard(song: &SongState, version: usize) -> Option<&Take> {
+    *song.lettered_takes().get(version.checked_sub(1)?)?
+}
+
 pub fn show(ui: &mut Ui, song: &SongState, version: usize) -> Vec<Intent> {
     let takes = song.lettered_takes();
-    let heard = version.checked_sub(1).and_then(|index| *takes.get(index)?);
+    let heard = heard(song, version);
     let switch = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let mut chosen = chip(ui, "Original", heard.is_none()).clicked().then_some(0);

@@ -20,7 +20,7 @@ const FEWEST_BARS: u32 = 4;
 const EMPTY_BARS: u32 = 16;
 
 /// The song, its revision, and the track.
-type Version = (SongId, u64, Option<Id>);
+type Version = (SongId, u64, Option<Id>, Option<Id>);
 
 #[derive(Default)]
 pub struct Roll {
@@ -35,16 +35,17 @@ pub struct Roll {
 
 impl Roll {
     /// Call it before drawing. It costs nothing until the song or the track changes.
-    pub fn update(&mut self, song: &SongState, track: Option<Id>) {
-        let key = (song.song.id, song.revision, track);
+    pub fn update(&mut self, song: &SongState, track: Option<Id>, take: Option<Id>) {
+        let key = (song.song.id, song.revision, track, take);
         if self.cached.as_ref().is_none_or(|(cached, _)| *cached != key) {
-            self.cached = Some((key, TrackNotes::new(&song.song, track)));
+            let auditioned = take.map(|take| song.audition(take));
+            self.cached = Some((key, TrackNotes::new(auditioned.as_ref().unwrap_or(&song.song), track)));
         }
     }
 
     /// The counts of what differs from the DAW, in the notes' colours, from right to left.
     pub fn legend(&self, ui: &mut Ui, brief: bool) {
-        let Some(((_, _, Some(_)), track)) = &self.cached else { return };
+        let Some(((_, _, Some(_), _), track)) = &self.cached else { return };
         let palette = Palette::of(ui);
         if !track.curves.is_empty() {
             let label = ui.label(hint(if brief { "CC" } else { "controllers" }).color(palette.amber));
