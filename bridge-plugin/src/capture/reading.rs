@@ -1,7 +1,7 @@
 //! What a pass says about a track, given what the song knows already.
 
 use barwright_song::diff::TrackDiff;
-use barwright_song::{Entry, Id, Note, Score, Song, Span, Target, Ticks};
+use barwright_song::{Curve, Entry, Id, Note, Score, Song, Span, Target, Ticks};
 use barwright_workbench::{Heard, Observation};
 
 use super::{EDGE, Pass, curves, timing};
@@ -24,21 +24,25 @@ impl Pass {
         let covered = known.covered(span, &notes, self.is_over);
         notes.retain(|note| !known.is_chased(note, &covered));
 
-        let observe = |&span: &Span| {
-            let inside = notes.iter().filter(|note| span.contains(note.start));
-            let lanes = self.lanes.iter().filter_map(|(&(channel, control), steps)| {
+        let (mut endings, mut parts) = (Vec::new(), Vec::new());
+        for &span in &covered {
+            let notes = starting(&notes, span).iter().map(|note| known.restored(note, span)).collect();
+            let mut part = Observation { track, span, notes, curves: Vec::new() };
+            for (&(channel, control), steps) in &self.lanes {
                 let target = Target::Midi(channel, control);
                 let [old, ours] = [&song.baseline, &song.score].map(|score| score.curve(track, target));
-                Some((target, curves::observed(control, steps, span, old, ours)?))
-            });
-            Observation {
-                track,
-                span,
-                notes: inside.map(|n| known.restored(n, span)).collect(),
-                curves: lanes.collect(),
+                let goes_on = [&old, &ours].iter().any(|curve| curve.0.last().is_some_and(|last| last.at >= span.end));
+                let Some(curve) = curves::observed(control, steps, span, old, ours) else { continue };
+                match steps.iter().find(|(at, _)| span.contains(*at)).filter(|_| !goes_on) {
+                    Some(&(first, _)) => endings.push(lane_from(first, &song.baseline, track, (target, curve))),
+                    None => part.curves.push((target, curve)),
+                }
             }
-        };
-        self.heard(song, track, name, covered.iter().map(observe).collect())
+            parts.push(part);
+        }
+        // These come first, as they put the notes back as they were.
+        endings.append(&mut parts);
+        self.heard(song, track, name, endings)
     }
 
     /// Free playing, laid over what the track has there.
@@ -72,6 +76,14 @@ impl Pass {
             (Known::new(song, track, Span::new(self.span.start - EDGE, self.span.end + EDGE)), self.notes());
         2 * notes.iter().filter(|note| known.twins(note).next().is_some()).count() > notes.len()
     }
+}
+
+/// A lane of which nothing later is known holds its last value, where otherwise it would go back to rest.
+fn lane_from(start: Ticks, baseline: &Score, track: Id, lane: (Target, Curve)) -> Observation {
+    let span = Span::new(start, Span::ALL.end);
+    let mut notes = baseline.notes(track, span);
+    notes.retain(|note| span.contains(note.start));
+    Observation { track, span, notes, curves: vec![lane] }
 }
 
 /// One track's notes around a pass, each list in order.

@@ -52,8 +52,9 @@ impl Session {
         if merged.song == base {
             return Ok(merged);
         }
+        let changes = report::describe(&base.score, &merged.song.score, self.middle_c);
         let label = format!("{verb} {}", merged.song.score.track_label(heard.track));
-        let (turn, summary) = (Turn { id: fastrand::u64(..), author, label }, report::summary(&merged.changes));
+        let (turn, summary) = (Turn { id: fastrand::u64(..), author, label }, report::summary(&changes));
         self.store.commit(&turn, &summary, |song, _| {
             let merged = if *song == base { merged } else { merge(&prepared(song, heard))? };
             Ok::<_, Error>((Patch::between(song, &merged.song), merged))

@@ -89,7 +89,11 @@ function commands.insert(track, ...)
 end
 
 function commands.loop()
-  project:request_play_loop(true, false)
+  -- Ardour drops the request while it is still finishing a stop.
+  repeat
+    project:request_play_loop(true, false)
+    sleep(0.2)
+  until project:get_play_loop()
   project:request_roll(UI)
 end
 
@@ -99,7 +103,8 @@ function commands.play(samples)
   repeat sleep(0.05) until project:transport_sample() == 0
   project:request_roll(UI)
   repeat sleep(0.02) until project:transport_sample() > tonumber(samples)
-  commands.stop()
+  project:request_stop(false, false, UI)
+  repeat sleep(0.05) until project:transport_stopped()
 end
 
 function commands.stop()

@@ -108,8 +108,12 @@ fn the_editor_follows_ardour_and_a_typed_request_changes_the_song() {
 
     screen.xdotool(&["key", "ctrl+s"]);
     screen.window("^project - Ardour$");
-    screen.click(&editor, MESSAGE_BOX);
-    wait_for(|| screen.xdotool(&["getwindowfocus", "-f"]), |focused| *focused == editor);
+    // Ardour may take the focus back from a first click.
+    let focus = || {
+        screen.click(&editor, MESSAGE_BOX);
+        screen.xdotool(&["sleep", "1", "getwindowfocus", "-f"])
+    };
+    wait_for(focus, |focused| *focused == editor);
     screen.xdotool(&["sleep", "1", "type", "--delay", "40", "Lift bar 2 by an octave"]);
     screen.xdotool(&["key", "Return"]);
     wait_for(|| keys(&sandbox), |keys| *keys == [60, 76, 67]);

@@ -116,6 +116,7 @@ fn a_part_is_captured_then_edited_and_heard() {
     assert_eq!([&captured["meter"][0]["numerator"], &captured["meter"][0]["denominator"]], [7, 8]);
     let [lane] = &captured["tracks"][0]["controllers"].as_array().unwrap()[..] else { panic!("{captured:#}") };
     assert!(lane["kind"] == "cc20" && (2..=6).contains(&lane["points"].as_array().unwrap().len()), "{lane:#}");
+    assert_eq!((lane["points"].as_array().unwrap().last().unwrap()["value"].as_f64().unwrap() * 127.0).round(), 120.0);
 
     sandbox.ok(&["edit", song, "transpose", "--track", "Keys", "--bars", "2", "--by", "5"]);
     let log = sandbox.ok(&["log", song]);

@@ -19,7 +19,7 @@ const FEWEST_BARS: u32 = 4;
 /// Room to point at in a song that has nothing yet.
 const EMPTY_BARS: u32 = 16;
 
-/// The song, its revision, and the track.
+/// The song, its revision, the track, and the take that is heard.
 type Version = (SongId, u64, Option<Id>, Option<Id>);
 
 #[derive(Default)]
