@@ -112,12 +112,12 @@ fn planted_debussy() -> Song {
     Song::corpus("midi/claire_de_lune.mid")
         .then("write", json!({"track": "Piano right", "notes": right}))
         .then("write", json!({"track": "Piano left", "notes": left}))
-        .then("tempo", json!({"bpm": 180, "bars": "1-8"}))
+        .then("tempo", json!({"bpm": 180, "bars": "1-8", "flatten": true}))
 }
 
 fn piano(song: Song, tracks: &'static str) -> Case {
     let scope = Scope::tracks(tracks).bars(1, 8);
-    let tempo = |bpm: u32| ("tempo", json!({"bpm": bpm, "bars": "5-6"}));
+    let tempo = |bpm: u32| ("tempo", json!({"bpm": bpm, "bars": "5-6", "flatten": true}));
     let cites = |outcome: &Outcome, wanted: &[u32]| {
         let cited = cited_bars(&outcome.answer);
         ensure!(cited.iter().eq(wanted), "it cites bars {cited:?}, and the faults are in {wanted:?}");
