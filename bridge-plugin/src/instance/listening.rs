@@ -105,6 +105,11 @@ impl Instance {
         if named.is_none() && !free.is_empty() && !pass.is_long_enough_to_tell() {
             return None;
         }
+        // To remove a track is an edit too, which its old part must not undo.
+        let mut removed = open.song.baseline.tracks.iter().filter(|track| open.song.score.track(track.id).is_none());
+        if named.is_none() && removed.any(|track| is_called(track, name) || pass.resembles(&open.song, track.id)) {
+            return None;
+        }
         let known = named.or_else(|| free.iter().find(|track| pass.resembles(&open.song, track.id)));
         Some(self.adopt(open, known.map_or_else(fresh_track, |track| track.id)))
     }

@@ -201,3 +201,14 @@ fn in_loop_mode_a_clip_folds_and_its_edit_repeats() {
     assert!(reopened.load(&plugin.save()));
     assert_eq!(reopened.instance.view().cycle, Some(Ticks::WHOLE));
 }
+
+#[test]
+fn the_daws_part_does_not_bring_back_a_removed_track() {
+    let _home = Home::new();
+    let plugin = named("Bass");
+    pass(&plugin, &scale(), 12.0);
+    send(&plugin, "/remove-track --track Bass");
+    let revision = open_song(&plugin).revision;
+    pass(&plugin, &scale(), 12.0);
+    assert_eq!(open_song(&plugin).revision, revision);
+}
