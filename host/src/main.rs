@@ -9,6 +9,7 @@ mod history;
 mod output;
 mod plugins;
 mod render;
+mod scripts;
 mod show;
 mod sync;
 
@@ -52,6 +53,8 @@ enum Command {
     Bridges(bridges::Args),
     /// Find the plugins that are installed
     Plugins(plugins::Args),
+    /// Install the scripts that send and apply notes inside Ardour, REAPER and Studio One
+    Scripts(scripts::Args),
 }
 
 fn main() -> ExitCode {
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Log(args) => history::log(&args),
         Command::Bridges(args) => bridges::run(args),
         Command::Plugins(args) => plugins::run(args),
+        Command::Scripts(args) => scripts::run(args),
     };
     result.map_or_else(|error| output::fail(&error), |()| ExitCode::SUCCESS)
 }

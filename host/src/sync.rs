@@ -10,7 +10,7 @@ use crate::output;
 #[command(after_help = "Example:\n  barwright sync demo.barwright newer.dawproject")]
 pub struct Args {
     song: PathBuf,
-    /// A newer .dawproject or .mid from the DAW. With none, the newest in the song's inbox is merged
+    /// A newer .dawproject or .mid from the DAW. With none, the song's inbox and what a DAW's script has sent are merged
     snapshot: Option<PathBuf>,
     /// Merge it even if it looks like another song
     #[arg(long, requires = "snapshot")]

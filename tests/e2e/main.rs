@@ -10,6 +10,7 @@ mod layering;
 mod maps;
 mod midi;
 mod render;
+mod scripts;
 mod store;
 mod sync;
 mod tools;

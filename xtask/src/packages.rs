@@ -49,13 +49,15 @@ impl Purpose {
                 "libgl1-mesa-dri",
                 "libxcursor1",
                 "libxml2-utils",
+                "lua5.4",
+                "nodejs",
                 "openbox",
                 "qtractor",
                 "xauth",
                 "xdotool",
                 "xvfb",
             ],
-            Self::Lint => &["git", "lua-check", "shellcheck"],
+            Self::Lint => &["eslint", "git", "lua-check", "shellcheck"],
         }
     }
 }

@@ -27,6 +27,8 @@ pub struct PluginView {
     roll: Roll,
     chat: Chat,
     scope: ScopeField,
+    /// The last of a script's selections that the scope took.
+    selection: Option<u64>,
     composer: Composer,
     commands: Option<Vec<CommandHelp>>,
     sheet: Option<Sheet>,
@@ -108,6 +110,11 @@ impl PluginView {
         let song = state.song.as_ref().map(|song| song.song.id);
         if std::mem::replace(&mut self.song, song) != song {
             (self.roll, self.chat, self.scope) = Default::default();
+        }
+        if let Some((id, scope)) = &state.selection
+            && self.selection.replace(*id) != Some(*id)
+        {
+            self.scope.set(scope.clone());
         }
         let unchecked = state.model == ModelStatus::Unchecked;
         let asked = std::mem::replace(&mut self.asked_for_model, unchecked);

@@ -39,7 +39,7 @@ impl ScopeField {
         self.error.as_deref()
     }
 
-    fn set(&mut self, scope: Scope) {
+    pub fn set(&mut self, scope: Scope) {
         *self = Self { tracks: Some(scope.tracks), span: Some(scope.span), ..Self::default() };
     }
 

@@ -58,6 +58,8 @@ pub struct Heard {
 pub struct State {
     pub song: Option<SongState>,
     pub chat: Vec<ChatEntry>,
+    /// What a DAW's script last pointed at, after a number that is new each time.
+    pub selection: Option<(u64, Scope)>,
     /// A turn or an import is under way.
     pub busy: bool,
     pub model: ModelStatus,

@@ -88,7 +88,7 @@ impl Session {
     ) -> Result<Outcome> {
         self.store.refresh()?;
         if let Some(acted) = invocation.act(Services { session: self, turn, context }) {
-            return acted;
+            return acted.inspect(|_| self.renew_offer());
         }
         let maps = Arc::new(SavedMaps::under(&self.home));
         let context = &Context { maps: Some(maps.clone()), ..context.clone() };
@@ -100,21 +100,24 @@ impl Session {
             return Ok(first);
         }
         let (base, summary) = (self.song().clone(), report::summary(&first.text));
-        self.store.commit(turn, &summary, |song, _| {
+        let committed = self.store.commit(turn, &summary, |song, _| {
             // The work is done outside the lock, and again inside it only if someone else got in first.
             let outcome = if *song == base { first } else { invocation.run_with(song, context)? };
             seen.map_or(Ok(()), |seen| outcome.patch.check_reads(seen, &song.score)).map_err(StoreError::Stale)?;
             Ok((outcome.patch.clone(), outcome))
-        })
+        });
+        committed.inspect(|_| self.renew_offer())
     }
 
     pub fn undo(&mut self) -> Result<String> {
         let undone = self.store.undo()?.ok_or(Error::NothingTo("undo"))?;
+        self.renew_offer();
         Ok(self.reversal("Undid", &undone))
     }
 
     pub fn redo(&mut self) -> Result<String> {
         let redone = self.store.redo()?.ok_or(Error::NothingTo("redo"))?;
+        self.renew_offer();
         Ok(self.reversal("Redid", &redone))
     }
 

@@ -110,7 +110,7 @@ impl Session {
         self.commit_merge(label.to_owned(), |song| Ok(sync::observed(song, seen, &context)?), |_| Ok(()))
     }
 
-    fn commit_merge(
+    pub(crate) fn commit_merge(
         &mut self,
         label: String,
         merge: impl Fn(&Song) -> Result<Merged>,
@@ -127,6 +127,7 @@ impl Session {
                 store_media(media)?;
                 Ok::<_, Error>((Patch::between(song, &merged.song), merged))
             })?;
+            self.renew_offer();
         }
         Ok(Synced { text: merged.changes, conflicts: merged.conflicts, warnings: Vec::new() })
     }
@@ -169,14 +170,16 @@ impl Session {
         inbox
     }
 
-    /// What `sync` does with no file: merges the inbox, and says where that is.
+    /// What `sync` does with no file: merges the inbox and what scripts have sent, and says where the inbox is.
     pub fn sync_inbox(&mut self, ask_for_fresh: bool) -> Result<Synced> {
         let exchange = self.exchange();
         exchange.create()?;
         let Inbox { merged, skipped } = self.check_inbox();
+        let (sent, passed_over) = self.take_from_scripts();
+        let merged = merged.into_iter().chain(sent).reduce(Synced::followed_by);
         let mut synced =
             merged.unwrap_or_else(|| Synced { text: "There is no new snapshot".to_owned(), ..Synced::default() });
-        synced.warnings.extend(skipped.into_iter().map(Warning::new));
+        synced.warnings.extend(skipped.into_iter().chain(passed_over).map(Warning::new));
         let mut lines: Vec<String> = [synced.text].into_iter().chain(self.snapshot_line()).collect();
         lines.push(format!("Inbox: {}", exchange.inbox().display()));
         if ask_for_fresh {
@@ -188,6 +191,12 @@ impl Session {
 }
 
 impl Synced {
+    fn followed_by(mut self, next: Self) -> Self {
+        self.conflicts.extend(next.conflicts);
+        self.warnings.extend(next.warnings);
+        Self { text: format!("{}\n{}", self.text, next.text), ..self }
+    }
+
     /// The changes, then each conflict and warning on a line.
     pub fn report(&self) -> String {
         let conflicts = self.conflicts.iter().map(|conflict| format!("\nConflict: {conflict}"));

@@ -11,6 +11,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use crate::error::{Error, Result};
 use crate::files::{self, Format};
+use crate::scripts::{Unclaimed, Watcher};
 use crate::settings::Settings;
 use crate::shared::{Shared, lock};
 use crate::turn::ask_with;
@@ -27,6 +28,7 @@ pub(crate) struct Worker {
     chat: u64,
     /// The file could not be read last time, and the chat has said so.
     is_unreadable: bool,
+    scripts: Watcher,
     turn: Option<Task>,
     check: Option<Task>,
 }
@@ -65,6 +67,7 @@ impl Worker {
             host: None,
             chat: fastrand::u64(..),
             is_unreadable: false,
+            scripts: Watcher::default(),
             turn: None,
             check: None,
         }
@@ -74,7 +77,7 @@ impl Worker {
         let shared = Arc::clone(&self.shared);
         shared.guard(|| self.show_settings());
         loop {
-            let wait = if self.session.is_some() { POLL } else { Duration::from_secs(3600) };
+            let wait = if self.session.is_some() { POLL } else { 5 * POLL };
             match inbox.recv_timeout(wait) {
                 Ok(command) => shared.guard(|| self.carry_out(command)),
                 Err(RecvTimeoutError::Timeout) => shared.guard(|| self.watch()),
@@ -214,7 +217,7 @@ impl Worker {
     }
 
     fn watch(&mut self) -> Result<()> {
-        let Some(session) = &self.session else { return Ok(()) };
+        let Some(session) = &self.session else { return self.start_from_script() };
         let refreshed = lock(session).store.refresh();
         let was_unreadable = std::mem::replace(&mut self.is_unreadable, refreshed.is_err());
         match refreshed {
@@ -222,7 +225,13 @@ impl Worker {
             Err(why) if !was_unreadable => return Err(why.into()),
             _ => {}
         }
-        Ok(())
+        if self.is_unreadable { Ok(()) } else { self.scripts.look(session, &self.shared) }
+    }
+
+    fn start_from_script(&mut self) -> Result<()> {
+        let Some(sent) = Unclaimed::take(&self.home)? else { return Ok(()) };
+        self.open(|worker| Ok((Session::create(&worker.unused_path(&sent.name())?, false)?, Vec::new())))?;
+        sent.merge_into(&Arc::clone(self.session()?), &mut self.scripts, &self.shared)
     }
 
     fn send(&mut self, text: String, scope: Scope) -> Result<()> {

@@ -1,13 +1,13 @@
 //! The built plugin, in hosts that we did not write.
 
 #[cfg(target_os = "linux")]
-mod ardour;
+pub mod ardour;
 mod dawdreamer;
 #[cfg(target_os = "linux")]
 mod editor;
 #[cfg(target_os = "linux")]
 mod playing;
-mod support;
+pub mod support;
 
 use barwright_tests::{Sandbox, bundle, test_tool};
 

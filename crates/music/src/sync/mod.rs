@@ -76,8 +76,13 @@ pub fn snapshot(song: &Song, snapshot: &Imported, force: bool, context: &Context
 
 /// Merges what was seen of some tracks, as by capture or a DAW's script. Each must be a track of the song.
 pub fn observed(song: &Song, seen: &[Observation], context: &Context) -> Result<Merged> {
+    observed_in(song, song.baseline.clone(), seen, context)
+}
+
+/// As [`observed`], where `frame` is the baseline with what else was seen, such as new tracks and the meter.
+pub fn observed_in(song: &Song, frame: Score, seen: &[Observation], context: &Context) -> Result<Merged> {
     let mut draft = Draft::new(song, context);
-    *draft.score_mut() = song.baseline.clone();
+    *draft.score_mut() = frame;
     for observation in seen {
         observe::apply(song, observation, &mut draft);
     }

@@ -96,3 +96,14 @@ fn a_long_name_does_not_hide_the_bars() {
     editor.click("Scope field");
     assert_eq!(editor.text_of("Scope field"), format!("{}, bars 9-16", "Bass ".repeat(30).trim()));
 }
+
+#[test]
+fn it_takes_each_of_a_scripts_selections_once() {
+    let mut editor = shell().open();
+    editor.change(|shell| shell.state.selection = Some((1, bars(&[KEYS], 3, 4))));
+    check(&mut editor, "Keys, 2, bars 3-4", bars(&[KEYS], 3, 4));
+    editor.click("Use the whole song");
+    check(&mut editor, "the whole song", Scope::default());
+    editor.change(|shell| shell.state.selection = Some((2, bars(&[KEYS], 3, 4))));
+    check(&mut editor, "Keys, 2, bars 3-4", bars(&[KEYS], 3, 4));
+}

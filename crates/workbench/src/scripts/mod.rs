@@ -1,0 +1,14 @@
+//! Barwright's side of the scripts that run inside DAWs. `docs/daw-scripts.md` defines the files that they exchange.
+
+mod folder;
+mod install;
+mod intake;
+mod offer;
+mod report;
+#[cfg(test)]
+mod tests;
+mod watch;
+mod wire;
+
+pub use install::{Daw, ScriptFolder, script_folders};
+pub(crate) use watch::{Unclaimed, Watcher};
