@@ -6,6 +6,7 @@ mod dump;
 mod edit;
 mod files;
 mod history;
+mod mcp;
 mod output;
 mod plugins;
 mod render;
@@ -43,6 +44,8 @@ enum Command {
     Sync(sync::Args),
     /// Ask the agent to change a song, or about it
     Ask(ask::Args),
+    /// Serve the agent's tools to an MCP client, over standard input and output
+    Mcp(mcp::Args),
     /// Undo the last edit, or the agent's last turn
     Undo(history::Args),
     /// Redo what was undone
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Command::Edit(args) => edit::run(&args),
         Command::Sync(args) => sync::run(&args),
         Command::Ask(args) => ask::run(args),
+        Command::Mcp(args) => mcp::run(&args),
         Command::Undo(args) => history::undo(&args),
         Command::Redo(args) => history::redo(&args),
         Command::Log(args) => history::log(&args),

@@ -28,6 +28,8 @@ mod worker;
 #[cfg(test)]
 mod pieces;
 #[cfg(test)]
+mod reference;
+#[cfg(test)]
 mod tests;
 
 pub use barwright_agent::{Cancel, Limits};

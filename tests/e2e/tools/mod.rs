@@ -1,5 +1,8 @@
 //! What the model is told, and what its tools let it do.
 
+mod mcp;
+mod tokens;
+
 use barwright_tests::model::{Reply, ScriptedModel};
 use barwright_tests::{Sandbox, repository};
 use serde_json::{Value, json};

@@ -6,6 +6,7 @@ mod race;
 mod scores;
 mod sizes;
 mod synths;
+mod tokens;
 
 use std::fs;
 use std::path::Path;
@@ -22,7 +23,7 @@ struct Job {
     run: fn(&Path) -> Result<bool>,
 }
 
-const JOBS: &[Job] = &[synths::JOB, chords::JOB, sizes::READ, sizes::EDIT, sizes::SCALE, media::JOB];
+const JOBS: &[Job] = &[synths::JOB, chords::JOB, tokens::JOB, sizes::READ, sizes::EDIT, sizes::SCALE, media::JOB];
 
 pub fn run(names: &[String]) -> Result<()> {
     let known = || JOBS.iter().map(|job| job.name).collect::<Vec<_>>().join(", ");

@@ -8,6 +8,8 @@ mod toolbox;
 
 pub(crate) use briefing::{briefing, request};
 pub(crate) use prompt::system;
+#[cfg(test)]
+pub(crate) use specs::COMMON;
 pub(crate) use specs::specs;
 pub(crate) use toolbox::{Author, Operations};
 

@@ -21,7 +21,8 @@ const DIRECT: [(&str, &[&str]); 6] = [
 ];
 
 /// Arguments that so many operations take that the catalogue explains them once.
-const COMMON: [&str; 9] = ["track", "bars", "pitch", "voice", "velocity", "length", "take", "dry_run", "every_pass"];
+pub const COMMON: [&str; 9] =
+    ["track", "bars", "pitch", "voice", "velocity", "length", "take", "dry_run", "every_pass"];
 
 pub fn specs(profile: Profile) -> Vec<ToolSpec> {
     let direct = DIRECT.iter().filter(|(_, few)| profile == Profile::Full || !few.is_empty());
