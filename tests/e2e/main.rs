@@ -12,5 +12,6 @@ mod midi;
 mod render;
 mod scripts;
 mod store;
+mod structure;
 mod sync;
 mod tools;

@@ -36,7 +36,7 @@ fn edit(sandbox: &Sandbox, operation: &[&str]) {
     sandbox.ok(&[&["edit", SONG], operation].concat());
 }
 
-fn schema_errors(sandbox: &Sandbox, archive: &Path, name: &str, schema: &str) -> Option<String> {
+pub fn schema_errors(sandbox: &Sandbox, archive: &Path, name: &str, schema: &str) -> Option<String> {
     std::fs::write(sandbox.path(name), entry(archive, name)).unwrap();
     let output =
         sandbox.command("xmllint").args(["--noout", "--schema"]).arg(corpus(schema)).arg(name).output().unwrap();
