@@ -59,6 +59,7 @@ tests! {
     17 three_basslines composed,
     18 splice_takes,
     28 hit_a_timecode,
+    31 from_nothing composed,
 
     // Checks
     16 wrong_notes,

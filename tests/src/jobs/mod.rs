@@ -6,6 +6,7 @@ mod articulations;
 mod checks;
 mod controllers;
 mod dump;
+mod empty_song;
 mod eval;
 mod feel;
 mod harmony;
@@ -46,9 +47,17 @@ pub struct Job {
 
 /// In order of number.
 pub fn all() -> Vec<Job> {
-    let mut all =
-        [notes::JOBS, feel::JOBS, controllers::JOBS, articulations::JOBS, harmony::JOBS, structure::JOBS, checks::JOBS]
-            .concat();
+    let mut all = [
+        notes::JOBS,
+        feel::JOBS,
+        controllers::JOBS,
+        articulations::JOBS,
+        harmony::JOBS,
+        structure::JOBS,
+        empty_song::JOBS,
+        checks::JOBS,
+    ]
+    .concat();
     all.sort_by_key(|job| job.number);
     all
 }
