@@ -167,6 +167,11 @@ impl Note {
 }
 
 impl Entry for Note {
+    /// Every edit looks for the notes that have a lead.
+    fn is_marked(&self) -> bool {
+        !self.lead.is_none()
+    }
+
     fn id(&self) -> Id {
         self.id
     }

@@ -22,6 +22,11 @@ pub trait Entry: Clone + PartialEq {
         0
     }
 
+    /// Whether it is one of a rare kind, which [`Sorted::marked`] finds without looking at the rest.
+    fn is_marked(&self) -> bool {
+        false
+    }
+
     /// Both sides' changes to `base`, if they touch different fields.
     fn merge(_base: &Self, _ours: &Self, _theirs: &Self) -> Option<Self> {
         None
@@ -80,12 +85,14 @@ struct Chunk<T> {
     entries: Vec<T>,
     /// No entry ends later than this.
     reach: Ticks,
+    /// If not, no entry is marked.
+    may_be_marked: bool,
 }
 
 impl<T: Entry> Chunk<T> {
     fn new(entries: Vec<T>) -> Arc<Self> {
         let reach = entries.iter().map(|entry| entry.span().end).max().unwrap_or_default();
-        Arc::new(Self { entries, reach })
+        Arc::new(Self { may_be_marked: entries.iter().any(T::is_marked), entries, reach })
     }
 }
 
@@ -162,6 +169,14 @@ impl<T: Entry> Sorted<T> {
         self.chunks.get(chunk)?.entries.get(index.checked_sub(1)?)
     }
 
+    pub fn marked(&self) -> impl Iterator<Item = &T> {
+        self.chunks
+            .iter()
+            .filter(|chunk| chunk.may_be_marked)
+            .flat_map(|chunk| &chunk.entries)
+            .filter(|entry| entry.is_marked())
+    }
+
     /// Where the last entry ends.
     pub fn end(&self) -> Option<Ticks> {
         self.chunks.iter().map(|chunk| chunk.reach).max()
@@ -197,6 +212,7 @@ impl<T: Entry> Sorted<T> {
         let (at, index) = self.seek(place(&entry));
         let chunk = Arc::make_mut(&mut self.chunks[at]);
         chunk.reach = chunk.reach.max(entry.span().end);
+        chunk.may_be_marked |= entry.is_marked();
         chunk.entries.insert(index, entry);
         if chunk.entries.len() > 2 * CHUNK {
             let mut head = std::mem::take(&mut chunk.entries);

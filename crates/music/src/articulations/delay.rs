@@ -18,7 +18,7 @@ use crate::select;
 const ROUNDING: Ticks = Ticks(Ticks::BEAT.0 / 100);
 
 fn has_leads(timeline: &Timeline) -> bool {
-    timeline.notes.iter().any(|note| !note.lead.is_none())
+    timeline.notes.marked().next().is_some()
 }
 
 fn with_notes(timeline: &Timeline, change: impl Fn(&Note) -> Note) -> Timeline {
@@ -36,7 +36,7 @@ pub fn as_written(score: &Score) -> Score {
 
 /// The furthest that any note of the track is sent ahead.
 pub fn longest_lead(score: &Score, track: Id) -> Ticks {
-    let notes = score.reachable_from(track).into_iter().flat_map(|id| score.timeline(id).notes.iter());
+    let notes = score.reachable_from(track).into_iter().flat_map(|id| score.timeline(id).notes.marked());
     Ticks(notes.map(|note| note.lead.start).max().unwrap_or(0).into())
 }
 
