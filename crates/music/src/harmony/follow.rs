@@ -11,6 +11,8 @@ use crate::select::felt_start;
 
 /// In semitones of motion, for leaving out each of the new chord's two most telling tones, and each other one.
 const MISSING_COST: [u32; 2] = [5, 1];
+/// For leaving out the root when the bass does not have it either, which makes it another chord.
+const ROOTLESS_COST: u32 = 6;
 const MUD_COST: u32 = 6;
 /// How many partial voicings are kept as each voice is added.
 const BEAM: usize = 200;
@@ -23,6 +25,8 @@ pub(crate) struct Change {
     pub key: Scale,
     /// The chord after it is not being changed.
     pub is_last: bool,
+    /// Another part plays lower than this one.
+    pub is_over_bass: bool,
 }
 
 impl Change {
@@ -139,10 +143,17 @@ impl Change {
             beam.sort();
             beam.truncate(BEAM);
         }
+        let root = self.new.root.pitch_class();
+        let is_inverted = self.new.lowest().pitch_class() != root;
+        let has_bass = has_bass || is_inverted && self.is_over_bass;
+        let cost = |(rank, &class): (usize, &u8)| match is_inverted && class == root {
+            true => ROOTLESS_COST,
+            false => MISSING_COST[usize::from(rank > 1)],
+        };
         let total = |(motion, voicing): &&(u32, Vec<u8>)| {
             let has = Classes::of(voicing.iter().copied().chain(has_bass.then_some(self.new.lowest().pitch_class())));
             let missing = ranked.iter().enumerate().filter(|(_, class)| !has.has(**class));
-            let missing: u32 = missing.map(|(rank, _)| MISSING_COST[usize::from(rank > 1)]).sum();
+            let missing: u32 = missing.map(cost).sum();
             // Two notes cannot spell a chord, so they just move as little as they can.
             motion + if voicing.len() > 2 { missing } else { 0 } + MUD_COST * leading::mud(voicing) as u32
         };

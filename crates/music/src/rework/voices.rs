@@ -1,5 +1,6 @@
 //! Deals the notes of a keyboard part out to voices that play one at a time.
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use barwright_song::{Sounding, Ticks};
@@ -17,6 +18,9 @@ const REACH: f64 = 14.0;
 /// A note further than this under a ringing melody may be accompaniment, and one this far over a ringing bass is.
 const UNDER_MELODY: i32 = 4;
 const OVER_BASS: i32 = 5;
+/// The top of a full chord is heard as the tune from G4 up, and its bottom as the bass under C4, whatever comes next.
+const LOWEST_TUNE: i32 = 67;
+const HIGHEST_BASS: i32 = 59;
 
 #[derive(Clone, Debug)]
 pub struct Voice {
@@ -31,7 +35,7 @@ impl Voice {
     /// The key that a finger still holds, if it is not just a legato overlap.
     fn held(&self, at: Ticks) -> Option<i32> {
         let (last, _) = self.notes.last()?;
-        (last.note.end() - at > (last.note.length / 4).clamp(TOGETHER, Ticks::BEAT / 2)).then(|| key(last))
+        is_held(last, at).then(|| key(last))
     }
 
     fn ringing(&self, at: Ticks) -> Option<&Sounding> {
@@ -55,6 +59,20 @@ fn key(each: &Sounding) -> i32 {
     each.note.key.number().into()
 }
 
+fn is_held(each: &Sounding, at: Ticks) -> bool {
+    each.note.end() - at > (each.note.length / 4).clamp(TOGETHER, Ticks::BEAT / 2)
+}
+
+/// How many voices a long note must leave above and below it, for the `later` chords that start while it is held.
+fn room(note: &Sounding, later: &[&[Sounding]]) -> (usize, usize) {
+    let during =
+        later.iter().take_while(|chord| note.note.length >= Ticks::BEAT && is_held(note, onsets::start(chord)));
+    during.fold((0, 0), |(above, below), chord| {
+        let count = |side| chord.iter().filter(|other| key(other).cmp(&key(note)) == side).count();
+        (above.max(count(Ordering::Greater)), below.max(count(Ordering::Less)))
+    })
+}
+
 /// The most notes that are usually down at once.
 pub fn thickness(notes: &[Sounding]) -> usize {
     let (mut down, mut counts) = (Vec::new(), Vec::new());
@@ -72,11 +90,15 @@ pub fn thickness(notes: &[Sounding]) -> usize {
 pub fn split(notes: &[Sounding], ranges: &[RangeInclusive<u8>], ring: impl Fn(&Sounding) -> Ticks) -> Vec<Voice> {
     let chords = onsets::chords(notes);
     let mut voices = seated(notes, ranges);
-    for chord in chords {
-        let (at, mut free) = (onsets::start(chord), onsets::by_pitch(chord));
+    // The keys that ring on the keyboard, and until when, whether or not a voice has them.
+    let mut rung: Vec<(i32, Ticks)> = Vec::new();
+    for (index, chord) in chords.iter().enumerate() {
+        let (at, mut free, later) = (onsets::start(chord), onsets::by_pitch(chord), &chords[index + 1..]);
+        rung.retain(|&(_, end)| end > at + TOGETHER);
+        rung.extend(chord.iter().map(|each| (key(each), ring(each))));
         free.dedup_by_key(|each| each.note.key);
         free.reverse();
-        let (melody, bass) = outer(&voices, &free, at);
+        let (melody, bass) = looking_ahead(outer(&voices, &free, at), &voices, &free, &rung, later);
         let mut seats: Vec<(usize, Sounding)> = Vec::new();
         seats.extend(free.pop_if(|_| bass).map(|note| (voices.len() - 1, note)));
         seats.extend((melody && !free.is_empty()).then(|| (0, free.remove(0))));
@@ -84,7 +106,9 @@ pub fn split(notes: &[Sounding], ranges: &[RangeInclusive<u8>], ring: impl Fn(&S
         heard.extend(seats.iter().map(|(_, note)| key(note)));
         if let [_, inner @ .., _] = voices.as_slice() {
             seats.extend(
-                fitted(inner, &free, &heard, at).into_iter().map(|(voice, note)| (voice + 1, free[note].clone())),
+                fitted(inner, &free, &heard, at, later)
+                    .into_iter()
+                    .map(|(voice, note)| (voice + 1, free[note].clone())),
             );
         }
         seats.iter().for_each(|(voice, note)| voices[*voice].take(note, ring(note)));
@@ -135,6 +159,26 @@ fn outer(voices: &[Voice], chord: &[Sounding], at: Ticks) -> (bool, bool) {
     }
 }
 
+/// Keeps an outer voice from a long note of `chord` that a later one will pass, if an inner voice is free to hold it.
+fn looking_ahead(
+    (mut melody, mut bass): (bool, bool),
+    voices: &[Voice],
+    chord: &[Sounding],
+    rung: &[(i32, Ticks)],
+    later: &[&[Sounding]],
+) -> (bool, bool) {
+    let ([_, inner @ .., _], Some(high), Some(low)) = (voices, chord.first(), chord.last()) else {
+        return (melody, bass);
+    };
+    let idle = inner.iter().filter(|voice| voice.held(onsets::start(chord)).is_none()).count();
+    let is_full = rung.len() >= 3;
+    let is_tune = is_full && key(high) >= LOWEST_TUNE && rung.iter().all(|&(other, _)| other <= key(high));
+    let is_bass = is_full && key(low) <= HIGHEST_BASS && rung.iter().all(|&(other, _)| other >= key(low));
+    melody &= is_tune || room(high, later).0 == 0 || chord.len() > idle + usize::from(bass);
+    bass &= is_bass || room(low, later).1 == 0 || chord.len() > idle + usize::from(melody);
+    (melody, bass)
+}
+
 /// Whether `note` is accompaniment under a `melody` note that still rings: well below it, and softer or much quicker.
 fn accompanies(note: &Sounding, melody: &Sounding) -> bool {
     let (drop, is_softer) = (key(melody) - key(note), level(&note.note) < level(&melody.note) * 0.88);
@@ -143,7 +187,13 @@ fn accompanies(note: &Sounding, melody: &Sounding) -> bool {
 }
 
 /// The cheapest way to give `notes` to `voices`, both from the top down, without crossing. Pairs are voice and note.
-fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec<(usize, usize)> {
+fn fitted(
+    voices: &[Voice],
+    notes: &[Sounding],
+    heard: &[i32],
+    at: Ticks,
+    later: &[&[Sounding]],
+) -> Vec<(usize, usize)> {
     let dropping = |index: usize| {
         let others = heard.iter().copied().chain(notes[..index].iter().map(key));
         let is_doubled = others.clone().any(|other| (other - key(&notes[index])) % 12 == 0);
@@ -165,11 +215,20 @@ fn fitted(voices: &[Voice], notes: &[Sounding], heard: &[i32], at: Ticks) -> Vec
         let away = |seat: usize| (f64::from(high - key(note)) - share * (seat + 1) as f64).abs();
         away(seat) - (0..voices.len()).map(away).fold(f64::INFINITY, f64::min)
     };
+    // A long note is cut off later if it sits where the notes to come must go.
+    let blocking = |seat: usize, note: &Sounding| {
+        let (above, below) = room(note, later);
+        let blocks = |seat: usize| above > seat + 1 || below > voices.len() - seat;
+        if blocks(seat) && !(0..voices.len()).all(blocks) { CUTTING } else { 0.0 }
+    };
     let taking = |seat: usize, voice: &Voice, note: &Sounding| {
         // Past an octave one leap is much like another, and none should cost a note.
         let leap = voice.distance(note).min(12.0) + voice.distance(note) / 8.0;
         let folding = if voice.range.contains(&note.note.key.number()) { 0.0 } else { FOLDING };
-        leap + folding + misplacing(seat, note) + if voice.held(at).is_some() { CUTTING } else { 0.0 }
+        leap + folding
+            + misplacing(seat, note)
+            + blocking(seat, note)
+            + if voice.held(at).is_some() { CUTTING } else { 0.0 }
     };
     // `best[n]` is the cheapest way to deal the first n notes to the voices so far.
     let mut best: Vec<(f64, Vec<(usize, usize)>)> = vec![(0.0, Vec::new())];

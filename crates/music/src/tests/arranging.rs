@@ -144,6 +144,37 @@ fn a_pedalled_bass_rings_under_its_arpeggio() {
 }
 
 #[test]
+fn two_hands_are_dealt_out_together_each_under_its_own_pedal() {
+    let mut bench = Bench::with_tracks(&["Right", "Left"]);
+    bench.write("Right", "1: E4+C5/4");
+    bench.write("Left", "1: C3+G3/4");
+    bench.run("curve", json!({"track": "Left", "lane": "cc64", "points": "1@1.2=127 1@4=0"}));
+    assert!(bench.refused("split-voices", json!({"to_tracks": "2"})).contains("name one track"));
+    assert!(bench.refused("split-voices", json!({"track": "Right,Left", "to_tracks": "A,Left"})).contains("its own"));
+    bench.run("split-voices", json!({"track": "Right,Left", "to_tracks": "A,B,C,D", "remove": true}));
+    let parts = ["A", "B", "C", "D", "Right", "Left"].map(|track| bench.heard(track));
+    assert_eq!(parts.concat(), [(0.0, 1.0, 72), (0.0, 1.0, 64), (0.0, 3.0, 55), (0.0, 3.0, 48)]);
+}
+
+#[test]
+fn a_long_note_goes_to_a_player_who_can_hold_it() {
+    let split = |notes: &[(f64, f64, u8)]| {
+        let mut bench = Bench::playing(notes.iter().copied().map(note));
+        bench.run("split-voices", json!({"to_tracks": "string quartet"}));
+        ["Violin 1", "Violin 2", "Viola", "Cello"].map(|track| bench.heard(track))
+    };
+    let [first, second, viola, cello] = [
+        [(1.0, 2.0, 80), (3.0, 2.0, 77), (5.0, 1.0, 75)].as_slice(),
+        &[(1.0, 2.0, 77), (3.0, 2.0, 73), (5.0, 1.0, 72)],
+        &[(0.5, 4.0, 68), (4.5, 4.5, 69)],
+        &[(0.5, 4.0, 65), (4.5, 4.5, 66)],
+    ];
+    assert_eq!(split(&[first, second, viola, cello].concat()), [first, second, viola, cello]);
+    let late_bass = split(&[(0.0, 4.0, 72), (0.0, 4.0, 55), (1.0, 3.0, 43)]);
+    assert_eq!(late_bass.concat(), [(0.0, 4.0, 72), (0.0, 4.0, 55), (1.0, 3.0, 43)]);
+}
+
+#[test]
 fn merging_undoes_splitting_and_joins_unisons() {
     let mut bench = keys("1: C4+E+G/2 D4+F+A");
     let before = bench.heard("Keys");

@@ -58,12 +58,6 @@ pub(super) fn follow(draft: &mut Draft, selection: &Selection, span: Span, befor
             // A lane that has just been replaced says best what the notes were written for.
             let named = harmony::chord_at(before, place.start).filter(|named| *named != new);
             let old = named.or_else(|| prevailing(&heard, place));
-            let change = Change {
-                old,
-                new,
-                key: keys.at(place.start).unwrap_or(Scale::C_MAJOR),
-                is_last: place.end == span.end,
-            };
             let under = |note: &Note| {
                 let shared = note.span().intersect(place).map_or(Ticks::ZERO, Span::length);
                 let is_its_own =
@@ -77,7 +71,15 @@ pub(super) fn follow(draft: &mut Draft, selection: &Selection, span: Span, befor
                 .collect();
             found.sort_by_key(|(_, note)| (note.start, note.key));
             let notes: Vec<Note> = found.iter().map(|(_, note)| note.clone()).collect();
-            let retuned = change.keys(&meter, &notes, &bass_line(before, place, &notes));
+            let floor = lowest_key(before, place);
+            let change = Change {
+                old,
+                new,
+                key: keys.at(place.start).unwrap_or(Scale::C_MAJOR),
+                is_last: place.end == span.end,
+                is_over_bass: floor.is_some_and(|floor| notes.iter().all(|note| note.key.number() > floor)),
+            };
+            let retuned = change.keys(&meter, &notes, &bass_line(floor.unwrap_or(0), &notes));
             for ((index, note), key) in found.into_iter().zip(retuned.into_iter().map(Key::from_bits)) {
                 // What is felt to start before the span may be ended in it, but not retuned.
                 let is_held_in = felt_start(note.start) < span.start || note.start < place.start - BRIEF;
@@ -115,13 +117,17 @@ fn prevailing(chords: &[(Span, Symbol)], span: Span) -> Option<Symbol> {
     shares.max_by_key(|(length, _)| *length).map(|(_, symbol)| symbol)
 }
 
-/// Which of a part's notes under one chord are the song's bass line.
-fn bass_line(score: &Score, place: Span, notes: &[Note]) -> Vec<bool> {
+/// The lowest key that the song plays under one chord.
+fn lowest_key(score: &Score, place: Span) -> Option<u8> {
     let all = harmony::audible(score).into_iter().flat_map(|track| harmony::pitched_notes(score, &track, place));
     let inside = |note: &Note| {
         note.span().intersect(place).is_some_and(|part| part.length() * 2 >= note.length.min(place.length()))
     };
-    let floor = all.filter(inside).map(|note| note.key.number()).min().unwrap_or(0);
+    all.filter(inside).map(|note| note.key.number()).min()
+}
+
+/// Which of a part's notes under one chord are the song's bass line, whose lowest key is `floor`.
+fn bass_line(floor: u8, notes: &[Note]) -> Vec<bool> {
     let lowest = notes.iter().map(|note| note.key.number()).min().unwrap_or(0);
     // A part that doubles the bass an octave up is one too.
     let has_bass = lowest <= HIGHEST_BASS && (lowest <= floor || lowest == floor + 12 && lowest < 48);

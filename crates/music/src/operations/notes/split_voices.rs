@@ -1,6 +1,7 @@
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use barwright_song::{Key, Note, Span, Ticks, Track};
+use barwright_song::{Id, Key, Note, Score, Span, Ticks, Track};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -46,16 +47,22 @@ impl Operation for SplitVoices {
     const EXAMPLE: &'static str = "--track Keys --bars 1-8 --to-tracks \"string quartet\"";
 
     fn run(self, draft: &mut Draft) -> Result<()> {
-        let source = self.selection.place.one_track(draft)?;
-        let Some(Selected { notes, .. }) = self.selection.pitched(draft, "")?.pop() else {
+        self.selection.place.named_tracks(draft)?;
+        let sources = self.selection.pitched(draft, "")?;
+        let Some(first) = sources.first() else {
             refuse!("there are no pitched notes in that selection; name the track and bars to split")
         };
-        let (label, meter) = (draft.score().track_label(source.id), draft.score().meter_map());
+        let (label, meter) = (draft.score().track_label(first.track.id), draft.score().meter_map());
+        let mut notes: Vec<_> = sources.iter().flat_map(|source| source.notes.iter().cloned()).collect();
+        notes.sort_by_key(|each| each.note.start);
         let span = self.selection.place.span(draft)?.or(grid::bars_of(&meter, &notes)).unwrap_or_default();
-        let tracks = self.tracks(draft, &source, voices::thickness(&notes))?;
-        let (sustain, song_end) = (Sustain::of(draft.score(), source.id), draft.score().end());
+        let tracks = self.tracks(draft, &sources, &label, voices::thickness(&notes))?;
+        let (pedalled, song_end) = (pedalled_ends(draft.score(), &sources), draft.score().end());
         // The pedal may hold a note into the bars that follow, where the new parts may have music of their own.
-        let ring = |note: &Note| (note.start + sustain.length(note)).min(span.end.min(song_end).max(note.end()));
+        let ring = |note: &Note| {
+            let end = pedalled.get(&(note.id, note.start)).copied().unwrap_or(note.end());
+            end.min(span.end.min(song_end).max(note.end()))
+        };
         let ranges: Vec<_> =
             tracks.iter().map(|track| Instrument::of(draft.score(), track).map_or(0..=127, |it| it.range)).collect();
         let voices = voices::split(&notes, &ranges, |each| ring(&each.note));
@@ -80,13 +87,17 @@ impl Operation for SplitVoices {
             }
         }
         if left_out > 0 {
+            let labels: Vec<_> = sources.iter().map(|source| draft.score().track_label(source.track.id)).collect();
             draft.say(format!(
-                "{} of {label} had no voice free; name more tracks to keep more",
-                words::count(left_out, "note")
+                "{} of {} had no voice free; name more tracks to keep more",
+                words::count(left_out, "note"),
+                words::list(labels, 3)
             ));
         }
         if self.remove {
-            edits.extend(notes.into_iter().map(|old| NoteEdit::remove(source.id, old)));
+            for Selected { track, notes } in sources {
+                edits.extend(notes.into_iter().map(|old| NoteEdit::remove(track.id, old)));
+            }
         }
         overlaps::store(draft, edits, Yielding::Held);
         Ok(())
@@ -94,8 +105,7 @@ impl Operation for SplitVoices {
 }
 
 impl SplitVoices {
-    fn tracks(&self, draft: &mut Draft, source: &Track, thickness: usize) -> Result<Vec<Track>> {
-        let label = draft.score().track_label(source.id);
+    fn tracks(&self, draft: &mut Draft, sources: &[Selected], label: &str, thickness: usize) -> Result<Vec<Track>> {
         let numbered =
             |count: usize| (1..=count.min(MOST_VOICES + 1)).map(|number| format!("{label} {number}")).collect();
         let names: Vec<String> = match self.to_tracks.as_deref().map(str::trim) {
@@ -112,8 +122,8 @@ impl SplitVoices {
         let mut tracks: Vec<Track> = Vec::new();
         for name in names {
             let track = destination(draft, &name, false)?;
-            if track.id == source.id || tracks.iter().any(|other| other.id == track.id) {
-                refuse!("each voice needs a track of its own, other than {label}; give \"{name}\" another name");
+            if sources.iter().map(|source| &source.track).chain(&tracks).any(|other| other.id == track.id) {
+                refuse!("each voice needs a track of its own, other than what is split; give \"{name}\" another name");
             }
             tracks.push(track);
         }
@@ -129,6 +139,17 @@ impl SplitVoices {
         }
         Ok(there.into_iter().map(|old| NoteEdit::remove(track.id, old)).collect())
     }
+}
+
+/// Where each note, known by its id and start, stops ringing under its own track's pedal.
+fn pedalled_ends(score: &Score, sources: &[Selected]) -> BTreeMap<(Id, Ticks), Ticks> {
+    let mut ends = BTreeMap::new();
+    for Selected { track, notes } in sources {
+        let sustain = Sustain::of(score, track.id);
+        let notes = notes.iter().map(|each| &each.note);
+        ends.extend(notes.map(|note| ((note.id, note.start), note.start + sustain.length(note))));
+    }
+    ends
 }
 
 /// The nearest octave of `key` that is in `range`.

@@ -90,6 +90,16 @@ fn each_part_follows_in_its_own_way() {
 }
 
 #[test]
+fn a_note_that_must_move_takes_the_root_that_an_inversion_lacks() {
+    let mut bench = Bench::with_tracks(&["Keys", "Bass"]);
+    bench.write("Keys", "1: G3+B3+D4/1");
+    bench.write("Bass", "1: E2/1");
+    bench.run("set-chords", json!({"chords": "1: Cmaj7/E", "follow": true}));
+    assert_eq!(bench.heard("Keys"), [(0.0, 4.0, 55), (0.0, 4.0, 59), (0.0, 4.0, 60)]);
+    assert_eq!(bench.heard("Bass"), [(0.0, 4.0, 40)]);
+}
+
+#[test]
 fn a_held_note_that_clashes_is_struck_again_at_the_change() {
     let mut bench = Bench::playing([(0.0, 8.0, 60), (0.0, 8.0, 64), (0.0, 8.0, 67)].map(note));
     assert!(bench.refused("follow-chords", json!({})).contains("set-chords"));
