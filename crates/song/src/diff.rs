@@ -50,6 +50,7 @@ impl TrackDiff {
         pair_off(&mut old, &mut new, |note| (note.start, note.key), Note::sounds_like);
         let mut changed = pair_off(&mut old, &mut new, |note| note.id, |_, _| true);
         changed.extend(pair_off(&mut old, &mut new, |note| -> (Ticks, Key) { (note.start, note.key) }, |_, _| true));
+        changed.extend(pair_off(&mut old, &mut new, |note| (note.as_written().start, note.key), |_, _| true));
         changed.extend(pair_off(&mut old, &mut new, |note| (note.start, note.length), |_, _| true));
         changed.sort_by_key(|(note, _)| (note.start, note.key));
         Self { added: new, removed: old, changed, curves: Vec::new() }

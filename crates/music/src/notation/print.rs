@@ -44,13 +44,16 @@ pub(super) fn bar_list(runs: &[Bars]) -> String {
 impl Part<'_> {
     /// The lines of each bar in `span` that has notes, without their bar numbers.
     pub fn bars(&self, span: Span, detail: Detail) -> BTreeMap<u32, Vec<String>> {
+        let shown = self.shown(span, detail);
+        // A line with no `v` takes the last one's when it is written, so either all have one or none does.
+        let has_levels = shown.values().any(|notes| line_velocity(notes) != USUAL_VELOCITY);
         let lines = |(bar, notes): (u32, Vec<Shown>)| {
             let is_drum = |note: &Shown| detail == Detail::Grid && self.track.plays_drums_on(note.real.note.channel);
             let (drums, pitched): (Vec<Shown>, Vec<Shown>) = notes.into_iter().partition(is_drum);
-            let pitched = (!pitched.is_empty()).then(|| self.note_line(bar, &pitched, detail));
+            let pitched = (!pitched.is_empty()).then(|| self.note_line(bar, &pitched, has_levels, detail));
             (bar, pitched.into_iter().chain(self.drum_lines(bar, &drums)).collect())
         };
-        self.shown(span, detail).into_iter().map(lines).collect()
+        shown.into_iter().map(lines).collect()
     }
 
     /// The notes in `span`, with a line that several bars share given once.
@@ -71,7 +74,7 @@ impl Part<'_> {
         shared.iter().map(|(line, runs)| format!("{}: {line}", bar_list(runs))).collect()
     }
 
-    fn note_line(&self, bar: u32, notes: &[Shown], detail: Detail) -> String {
+    fn note_line(&self, bar: u32, notes: &[Shown], has_levels: bool, detail: Detail) -> String {
         let usual = line_velocity(notes);
         let spread = if detail == Detail::Exact { 0 } else { VELOCITY_SPREAD };
         let own_velocity = |note: &Shown| Some(note.real.note.velocity.midi()).filter(|v| v.abs_diff(usual) > spread);
@@ -82,7 +85,8 @@ impl Part<'_> {
         }
         let bar_start = self.meter.bar_start(bar);
         let pulse = self.meter.meter_at(bar_start).pulse();
-        let mut words: Vec<String> = (usual != USUAL_VELOCITY).then(|| format!("v{usual}")).into_iter().collect();
+        let mut words: Vec<String> =
+            (has_levels || usual != USUAL_VELOCITY).then(|| format!("v{usual}")).into_iter().collect();
         let (mut next, mut last_length, mut unanchored) = (bar_start, None, 0);
         for ((start, negated, velocity), keys) in chords {
             let (mut word, length) = (self.chord_text(bar, &keys), -negated);

@@ -68,21 +68,32 @@ impl Part<'_> {
         let spans = Span::union(by_bar.keys().map(|&bar| self.meter.bar(bar)));
         let mut shown: BTreeMap<u32, Vec<Shown>> =
             spans.iter().flat_map(|&span| self.shown(span, Detail::Grid)).collect();
-        let edits = by_bar
-            .iter()
-            .flat_map(|(bar, lines)| self.rewrite_bar(lines, shown.remove(bar).unwrap_or_default(), mode, ids));
-        Ok((edits.collect(), spans))
+        let (mut edits, mut level) = (Vec::new(), USUAL_VELOCITY);
+        for (bar, lines) in &by_bar {
+            edits.extend(self.rewrite_bar(lines, shown.remove(bar).unwrap_or_default(), level, mode, ids));
+            for note in lines.iter().flat_map(|line| &line.notes) {
+                if let Loudness::Line(written) = note.loudness {
+                    level = written;
+                }
+            }
+        }
+        Ok((edits, spans))
     }
 
-    fn rewrite_bar(&self, lines: &[Line], mut old: Vec<Shown>, mode: Mode, ids: &mut IdSource) -> Vec<NoteEdit> {
+    /// `level` is the last `v` written before the bar. Like a dynamic mark, it holds for an empty bar that has none.
+    fn rewrite_bar(
+        &self,
+        lines: &[Line],
+        mut old: Vec<Shown>,
+        level: u8,
+        mode: Mode,
+        ids: &mut IdSource,
+    ) -> Vec<NoteEdit> {
         let track = self.track.id;
         let is_drum = |note: &Shown| self.track.plays_drums_on(note.real.note.channel);
         let pitched: Vec<Shown> = old.iter().filter(|note| !is_drum(note)).cloned().collect();
-        let usual = if old.is_empty() {
-            USUAL_VELOCITY
-        } else {
-            line_velocity(if pitched.is_empty() { &old } else { &pitched })
-        };
+        let usual =
+            if old.is_empty() { level } else { line_velocity(if pitched.is_empty() { &old } else { &pitched }) };
         old.retain(|note| {
             mode == Mode::Clear || lines.iter().any(|line| line.drum.is_none_or(|drum| drum == note.real.note.key))
         });

@@ -136,3 +136,10 @@ proptest! {
         prop_assert!(results.iter().any(Result::is_ok) || curve.is_ok() || bench.song == before);
     }
 }
+
+#[test]
+fn a_velocity_holds_for_the_new_bars_after_it() {
+    let mut bench = Bench::with_tracks(&["Viola"]);
+    bench.write("Viola", "1: v34 A4/1\n2: G4/1\n3: v100 F4/1");
+    assert_eq!(bench.read("Viola"), "1: v34 A4/1\n2: v34 G4/1\n3: v100 F4/1");
+}

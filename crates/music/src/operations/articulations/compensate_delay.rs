@@ -48,6 +48,12 @@ impl Operation for CompensateDelay {
             let mut part = Articulated::read(draft.score(), track.id, &map);
             let wanted = |played: &Played| played.is_in(span).then(|| fixed.unwrap_or_else(|| delay::of(played, &map)));
             delay::set_leads(draft.score(), &mut part.notes, wanted);
+            let longest = part.notes.iter().filter_map(wanted).fold(0.0, f64::max);
+            if longest > 0.0 {
+                let ms = words::decimal(longest, 0);
+                draft
+                    .say(format!("{label}: notes are sent up to {ms} ms early, and still read where they are written"));
+            }
             let unknown = part.notes.iter().filter(|each| each.is_in(span) && each.choice.is_empty()).count();
             if unknown > 0 && fixed.is_none() {
                 let count = words::count(unknown, "note");

@@ -40,7 +40,7 @@ fn voicings_lead_smoothly_in_the_rhythm_given() {
     let mut bench = playing(&[("Keys", "1-3: C6/1")]);
     bench.run("set-chords", json!({"chords": "1: C | F G@4"}));
     bench.run("voice-chords", json!({"rhythm": "X--.x---", "range": "B3-A4"}));
-    assert_eq!(bench.read("Keys"), "1: C4+E+G/4. C4+E+G/2@3\n2: v80 C4+F+A/4. C4+F+A/4@3 B3+D+G\n3: C6/1");
+    assert_eq!(bench.read("Keys"), "1: v100 C4+E+G/4. C4+E+G/2@3\n2: v80 C4+F+A/4. C4+F+A/4@3 B3+D+G\n3: v100 C6/1");
     assert!(bench.refused("voice-chords", json!({"range": "C4-D4"})).contains("widen the range"));
     assert!(bench.refused("voice-chords", json!({"rhythm": "x.x.x"})).contains("do not divide"));
     assert!(bench.refused("voice-chords", json!({"velocity": 300})).contains("1 to 127"));
