@@ -92,3 +92,11 @@ fn the_agent_stays_in_the_scope_and_off_locked_tracks() {
     bench.is_agent = false;
     bench.run("transpose", json!({"by": 1}));
 }
+
+#[test]
+fn a_key_that_is_named_in_passing_does_not_stop_a_move_by_octaves() {
+    let mut bench = Bench::playing([note((0.0, 1.0, 60))]);
+    assert!(bench.refused("transpose", json!({"by": 2, "key": "C minor"})).contains("set in_key as well"));
+    bench.run("transpose", json!({"by": 12, "key": "C minor"}));
+    assert_eq!(bench.heard("Keys"), [(0.0, 1.0, 72)]);
+}

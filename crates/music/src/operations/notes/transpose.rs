@@ -37,7 +37,8 @@ impl Operation for Transpose {
 
     fn run(self, draft: &mut Draft) -> Result<()> {
         let named = self.selection.place.span(draft)?;
-        if self.key.is_some() && !self.in_key {
+        // Small models repeat the key that they were told, which does no harm to a move by octaves.
+        if self.key.is_some() && !self.in_key && self.by % 12 != 0 {
             refuse!("key is only the scale to step in; set in_key as well, or leave key out to move by semitones");
         }
         let tonality = self.in_key.then(|| Tonality::new(draft, self.key.as_deref(), named)).transpose()?;
