@@ -47,9 +47,11 @@ impl Operation for CompensateDelay {
             }
             let mut part = Articulated::read(draft.score(), track.id, &map);
             let wanted = |played: &Played| played.is_in(span).then(|| fixed.unwrap_or_else(|| delay::of(played, &map)));
+            let total_lead = |notes: &[Played]| notes.iter().map(|each| i64::from(each.note.lead.start)).sum::<i64>();
+            let before = total_lead(&part.notes);
             delay::set_leads(draft.score(), &mut part.notes, wanted);
             let longest = part.notes.iter().filter_map(wanted).fold(0.0, f64::max);
-            if longest > 0.0 {
+            if longest > 0.0 && total_lead(&part.notes) != before {
                 let ms = words::decimal(longest, 0);
                 draft
                     .say(format!("{label}: notes are sent up to {ms} ms early, and still read where they are written"));
