@@ -137,6 +137,10 @@ impl<'a> Dump<'a> {
         let tempo_map = score.tempo_map();
         let tempo = |point: &Point| Tempo { beat: point.at.beats(), bpm: point.value, ramp: point.ramp };
         let mut tempo: Vec<Tempo> = score.tempo.iter().map(tempo).collect();
+        if let Some(last) = tempo.last_mut() {
+            // It has nothing to ramp to, whatever its file said.
+            last.ramp = false;
+        }
         if tempo.first().is_none_or(|first| first.beat > 0.0) {
             tempo.insert(0, Tempo { beat: 0.0, bpm: tempo_map.bpm(Ticks::ZERO), ramp: false });
         }
